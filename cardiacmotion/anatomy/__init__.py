@@ -1,0 +1,1 @@
+"""The ventricle on the outlined frame: its axes, coordinates, AHA segments and wall mesh."""

@@ -1,0 +1,126 @@
+"""The ventricle's long axis and the direction in which its segments are numbered."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmotion.anatomy.faces import faces_between
+from cardiacmotion.anatomy.landmarks import Landmarks
+from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
+from cardiacmotion.arrays import Array, length, perpendicular, unit
+from cardiacmotion.errors import InputError
+
+LANDMARK_TOLERANCE_MM = 15.0
+USUAL_APEX_LPS = unit(np.array([0.65, -0.55, -0.5]))
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """Heart coordinates: the origin is the cavity's tip and z runs to the base.
+
+    Where `septum_rad` is known, x points at the anterior insertion, and the angle from x to y runs
+    through the septum to the inferior insertion at `septum_rad`. Mirrored headers make this frame
+    right- or left-handed, so nothing may depend on its handedness.
+    """
+
+    apex_lps: Array
+    directions_lps: Array
+    """(3, 3): the rows are x, y and z."""
+    length_mm: float
+    septum_rad: float | None
+
+    @property
+    def oriented(self) -> bool:
+        return self.septum_rad is not None
+
+    def to_heart(self, points_lps: Array) -> Array:
+        return (points_lps - self.apex_lps) @ self.directions_lps.T
+
+    def to_lps(self, points: Array) -> Array:
+        return points @ self.directions_lps + self.apex_lps
+
+
+def find_axes(outline: Outline, landmarks: Landmarks | None) -> Axes:
+    """From the landmarks if given, and else from the outline's shape and its right ventricle."""
+    apex, base = _ends(outline)
+    if landmarks is None:
+        return _axes(apex, base, _insertions(outline, apex, base))
+    _check(landmarks, outline, apex, base)
+    return _axes(landmarks.apex, landmarks.base, (landmarks.anterior_insertion, landmarks.inferior_insertion))
+
+
+def _axes(apex: Array, base: Array, insertions: tuple[Array, Array] | None) -> Axes:
+    z = unit(base - apex)
+    if insertions is None:
+        x = unit(perpendicular(np.eye(3)[np.abs(z).argmin()], z))
+        return Axes(apex, np.stack([x, np.cross(x, z), z]), float(length(base - apex)), None)
+    x, inferior = (unit(perpendicular(point - apex, z)) for point in insertions)
+    septum = float(np.arccos(np.clip(x @ inferior, -1, 1)))
+    if not 30 < np.degrees(septum) < 178:
+        raise InputError(
+            f"the landmarks 'anterior insertion' and 'inferior insertion' are {np.degrees(septum):.0f} degrees "
+            "apart around the long axis, which does not mark a septum; about 120 is usual"
+        )
+    return Axes(apex, np.stack([x, unit(perpendicular(inferior, x)), z]), float(length(base - apex)), septum)
+
+
+def _ends(outline: Outline) -> tuple[Array, Array]:
+    """The tip of the cavity and the centre of its opening."""
+    cavity = outline.points_lps(CAVITY)
+    lining = faces_between(outline.labels, CAVITY, WALL)
+    is_open = length(lining.area_vector) > 0.02 * lining.areas_mm2.sum()
+    if is_open:
+        up = -unit(lining.area_vector)
+    else:  # the wall is drawn over the valves too, or both ends are equally open
+        offsets = cavity - cavity.mean(axis=0)
+        up = np.linalg.eigh(offsets.T @ offsets)[1][:, -1]
+        up = -up if ((offsets @ up) ** 3).sum() > 0 else up
+
+    def end(direction: Array) -> Array:
+        height = cavity @ direction
+        half_voxel = np.abs(outline.labels.grid.steps_lps @ direction).max() / 2
+        centre = cavity[height > height.max() - max(3.0, half_voxel)].mean(axis=0)
+        return centre + (height.max() + half_voxel - centre @ direction) * direction
+
+    opening = faces_between(outline.labels, CAVITY, 0)
+    upper = (opening.centres_lps - cavity.mean(axis=0)) @ up > 0
+    facing = opening.areas_mm2 * np.maximum(opening.normals @ up, 0) * upper
+    base = facing @ opening.centres_lps / facing.sum() if is_open and facing.any() else end(up)
+    apex = end(-up)
+    if outline.labels.grid.spacing_mm.max() < 3:  # an oblique cut tilts `up`, but the tip is still the farthest point
+        for _ in range(3):
+            apex = end(unit(apex - base))
+    return apex, base
+
+
+def _insertions(outline: Outline, apex: Array, base: Array) -> tuple[Array, Array] | None:
+    """The ends of the septum, if a right ventricle is drawn and the header holds the patient's real axes."""
+    z = unit(base - apex)
+    if outline.neighbour_lps is None or -z @ USUAL_APEX_LPS < 0.7:
+        return None
+    level = (outline.neighbour_lps - apex) @ z / length(base - apex)
+    spokes = unit(perpendicular(outline.neighbour_lps[np.abs(level - 0.5) < 0.2] - apex, z))
+    if len(spokes) < 10:
+        return None
+    septum = unit(spokes.mean(axis=0))
+    anterior = np.cross(z, septum)
+    if septum @ np.array([-0.7, -0.7, 0]) < 0.3 or anterior[2] < 0.3:  # not right and in front, or mirrored
+        return None
+    low, high = np.percentile(np.arctan2(spokes @ anterior, spokes @ septum), [1, 99])
+    if not 60 < np.degrees(high - low) < 170:
+        return None
+    return tuple(apex + np.cos(a) * septum + np.sin(a) * anterior for a in (high, low))
+
+
+def _check(landmarks: Landmarks, outline: Outline, apex: Array, base: Array) -> None:
+    cavity, wall = outline.points_lps(CAVITY), outline.points_lps(WALL)
+    for name, point in landmarks.named().items():
+        distance = length((wall if "insertion" in name else cavity) - point).min()
+        if distance > LANDMARK_TOLERANCE_MM + outline.labels.grid.spacing_mm.max() / 2:
+            raise InputError(f"the landmark '{name}' is off the heart: {distance:.0f} mm from where it belongs")
+    axis = landmarks.base - landmarks.apex
+    if axis @ (base - apex) < 0:
+        raise InputError("the landmarks 'apex' and 'base' are swapped: the outline opens at the other end")
+    for name, point, found in (("apex", landmarks.apex, apex), ("base", landmarks.base, base)):
+        if length(point - found) > max(LANDMARK_TOLERANCE_MM, 0.3 * length(base - apex)):
+            raise InputError(f"the landmark '{name}' is {length(point - found):.0f} mm from the outline's {name}")

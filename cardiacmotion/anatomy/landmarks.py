@@ -1,0 +1,42 @@
+"""The four named points that orient a ventricle."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+
+NAMES = ("apex", "base", "anterior insertion", "inferior insertion")
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """LPS positions on the outlined frame, in the order of `NAMES`."""
+
+    apex: Array
+    base: Array
+    anterior_insertion: Array
+    inferior_insertion: Array
+
+    @classmethod
+    def from_named(cls, points: Iterable[tuple[str, ArrayLike]]) -> "Landmarks":
+        """Pick the four from a point list. Case, separators, an "RV" and the order do not matter."""
+        named = [(set(re.findall("[a-z]+", label.lower())) - {"rv", "lv", "point"}, at) for label, at in points]
+        found = []
+        for name in NAMES:
+            spellings = (set(name.split()), {name.replace(" ", "")})
+            matches = [np.asarray(at, float) for words, at in named if words in spellings]
+            if len(matches) != 1:
+                problem = "more than one point" if matches else "no point"
+                raise InputError(f"the landmarks have {problem} named '{name}'; they need: {', '.join(NAMES)}")
+            if matches[0].shape != (3,) or not np.isfinite(matches[0]).all():
+                raise InputError(f"the landmark '{name}' has no valid position")
+            found.append(matches[0])
+        return cls(*found)
+
+    def named(self) -> dict[str, Array]:
+        return dict(zip(NAMES, (self.apex, self.base, self.anterior_insertion, self.inferior_insertion), strict=True))

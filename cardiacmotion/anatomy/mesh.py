@@ -1,0 +1,74 @@
+"""The wall as a lattice of material points, on which strain is measured and shown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmotion.anatomy.segments import segments_at
+from cardiacmotion.anatomy.wall import Wall
+from cardiacmotion.arrays import Array, length, perpendicular, unit
+from cardiacmotion.images.interpolation import sample_linear
+
+LAYERS = ("endocardial", "mid-wall", "epicardial")
+LEVELS, ANGLES = 36, 48
+
+
+@dataclass(frozen=True, eq=False)
+class WallMesh:
+    """Nodes (3 layers, LEVELS + 1, ANGLES, 3) from the tip to the base; cells (LEVELS, ANGLES) lie between."""
+
+    nodes_lps: Array
+    segments: Array
+    """Each cell's AHA segment."""
+    drawn: Array
+    """Whether the outline has wall at each cell."""
+
+    @property
+    def centres_lps(self) -> Array:
+        """(3 layers, LEVELS, ANGLES, 3)"""
+        return cell_centres(self.nodes_lps)
+
+    @property
+    def areas_mm2(self) -> Array:
+        """Each cell's area at mid-wall."""
+        return length(np.cross(*cell_edges(self.nodes_lps[1])))
+
+
+def build_mesh(wall: Wall) -> WallMesh:
+    arcs = np.linspace(0, wall.chart.meridian_mm, LEVELS + 1)[:, None]
+    nodes = wall.points_lps(*wall.chart.place(arcs, 2 * np.pi * np.arange(ANGLES) / ANGLES), np.array([0, 0.5, 1]))
+    middle = cell_centres(nodes[1])
+    return WallMesh(nodes, segments_at(wall.axes, middle), wall.near_outline(middle, 3.0))
+
+
+def between_cells(values: Array, wall: Wall, arc: Array, angle: Array) -> Array:
+    """Interpolate values on the cells (LEVELS, ANGLES, channels) at places on the chart; gives (..., channels)."""
+    wrapped = np.concatenate([values, values[:, :1]], axis=1)
+    level, around = arc / wall.chart.meridian_mm * LEVELS - 0.5, (angle / (2 * np.pi) * ANGLES - 0.5) % ANGLES
+    index = np.broadcast_arrays(level[..., None], around[..., None], np.arange(values.shape[2]))
+    return sample_linear(wrapped, np.stack(index, axis=-1))
+
+
+def cell_centres(nodes: Array) -> Array:
+    between = (nodes[..., 1:, :, :] + nodes[..., :-1, :, :]) / 2
+    return (between + np.roll(between, -1, axis=-2)) / 2
+
+
+def cell_edges(nodes: Array) -> tuple[Array, Array]:
+    """The vectors across each cell: around the axis, and towards the base."""
+    around, along = np.roll(nodes, -1, axis=-2) - nodes, np.diff(nodes, axis=-3)
+    return (around[..., 1:, :, :] + around[..., :-1, :, :]) / 2, (along + np.roll(along, -1, axis=-2)) / 2
+
+
+def local_directions(nodes: Array) -> Array:
+    """(..., LEVELS, ANGLES, 3, 3): unit radial, circumferential and longitudinal directions, as rows.
+
+    Radial is the outward normal of the surface. Longitudinal follows its meridians towards the base.
+    """
+    around, along = cell_edges(nodes)
+    longitudinal = unit(along)
+    circumferential = unit(perpendicular(around, longitudinal))
+    radial = np.cross(circumferential, longitudinal)
+    centres = cell_centres(nodes)
+    outward = np.sign((radial * (centres - centres.mean(axis=(-3, -2), keepdims=True))).sum())
+    return np.stack([outward * radial, circumferential, longitudinal], axis=-2)

@@ -1,0 +1,98 @@
+"""Which of a user's labels are the cavity and the wall."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmotion.anatomy.faces import faces_between
+from cardiacmotion.arrays import Array, length
+from cardiacmotion.errors import InputError
+from cardiacmotion.images.grid import Grid, Volume
+
+CAVITY, WALL = 1, 2
+CAVITY_RANGE_ML = (2.0, 1500.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """Labels 1 (cavity) and 2 (wall) on a crop of the outline's own grid."""
+
+    labels: Volume
+    neighbour_lps: Array | None = None
+    """(n, 3): where the largest other chamber, taken to be the right ventricle, touches the wall."""
+
+    def points_lps(self, label: int) -> Array:
+        return self.labels.grid.to_lps(np.argwhere(self.labels.voxels == label))
+
+    def volume_ml(self, label: int) -> float:
+        return int((self.labels.voxels == label).sum()) * self.labels.grid.voxel_ml
+
+
+def find_ventricle(drawn: Volume, image: Grid) -> Outline:
+    """The cavity is the label that another encloses, whatever their values."""
+    labels = _numbered(drawn)
+    cavity, wall, neighbour = _roles(labels)
+    heart = _largest_part((labels.voxels == cavity) | (labels.voxels == wall))
+    blood = _largest_part(heart & (labels.voxels == cavity))
+    voxels = np.where(ndimage.binary_fill_holes(heart), WALL, 0).astype(np.uint8)
+    holes = (voxels == WALL) & ~heart
+    voxels[ndimage.binary_fill_holes(ndimage.binary_propagation(blood, mask=blood | holes))] = CAVITY
+    touching = faces_between(labels, wall, neighbour).centres_lps if neighbour else None
+    outline = Outline(Volume(voxels, labels.grid), touching)
+
+    volume_ml = outline.volume_ml(CAVITY)
+    if not CAVITY_RANGE_ML[0] <= volume_ml <= CAVITY_RANGE_ML[1]:
+        raise InputError(
+            f"the outline's cavity is {volume_ml:.3g} ml, outside {CAVITY_RANGE_ML[0]:g} to "
+            f"{CAVITY_RANGE_ML[1]:g} ml: check that its spacing is in millimetres"
+        )
+    inside = image.contains(outline.labels.nonzero_lps()).mean()
+    if inside < 0.7:
+        raise InputError(f"the outline misses the image: only {inside:.0%} of it lies inside")
+    return outline
+
+
+def _numbered(drawn: Volume) -> Volume:
+    """The drawn part, with its labels numbered from 1. The background is the commonest value on the rim."""
+    voxels = drawn.voxels
+    values = np.unique(voxels)
+    if len(values) == 1:
+        raise InputError("the outline is empty")
+    changes = min(np.count_nonzero(np.diff(voxels, axis=axis)) for axis in range(3) if voxels.shape[axis] > 1)
+    if len(values) > 255 or not np.isfinite(values).all() or changes > 0.5 * np.count_nonzero(voxels):
+        raise InputError(f"the outline looks like an image, not labels: it has {len(values)} grey values")
+    rim = np.concatenate([voxels.take([0, -1], axis).ravel() for axis in range(3)])
+    background = 0 if 0 in values else values[np.bincount(np.searchsorted(values, rim)).argmax()]
+    box = ndimage.find_objects((voxels != background).view(np.uint8))[0]
+    numbers = np.searchsorted(values[values != background], voxels[box]) + 1
+    return Volume(np.where(voxels[box] == background, 0, numbers).astype(np.uint8), drawn.grid.crop(box))
+
+
+def _roles(labels: Volume) -> tuple[int, int, int]:
+    """The cavity's number, the wall's, and that of the wall's largest other neighbour (0 if none)."""
+    count = int(labels.voxels.max()) + 1
+    if count < 3:
+        raise InputError("the outline has one label; it needs two, the cavity and the wall around it")
+    padded = np.pad(labels.voxels, 1).astype(np.uint16)
+    contact = np.zeros((count, count))
+    for axis, spacing in enumerate(labels.grid.spacing_mm):
+        pairs = padded * count + np.roll(padded, 1, axis)
+        contact += np.bincount(pairs.ravel(), minlength=count**2).reshape(count, count) / spacing
+    contact += contact.T
+    np.fill_diagonal(contact, 0)
+    covered = contact / contact.sum(axis=1, keepdims=True)
+    score = contact * covered
+    score[0] = score[:, 0] = 0
+    cavity, wall = (int(n) for n in np.unravel_index(score.argmax(), score.shape))
+    lining = faces_between(labels, cavity, wall)
+    if covered[cavity, wall] < 0.3 or length(lining.area_vector) > 0.5 * lining.areas_mm2.sum():
+        raise InputError("no label in the outline encloses another; it needs the cavity and the wall around it")
+    others = contact[wall].copy()
+    others[[0, cavity]] = 0
+    return cavity, wall, int(others.argmax())
+
+
+def _largest_part(mask: Array) -> Array:
+    parts, _ = ndimage.label(mask, np.ones((3, 3, 3)))
+    return parts == 1 + np.bincount(parts.ravel())[1:].argmax()

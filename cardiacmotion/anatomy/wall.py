@@ -1,0 +1,128 @@
+"""Smooth endocardial and epicardial surfaces fitted to an outline."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from cardiacmotion.anatomy.axes import Axes
+from cardiacmotion.anatomy.chart import Chart
+from cardiacmotion.anatomy.faces import Faces, faces_between
+from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
+from cardiacmotion.anatomy.wendland import Wendland
+from cardiacmotion.arrays import Array, dot
+from cardiacmotion.errors import InputError
+from cardiacmotion.images.grid import Volume
+
+THINNEST_MM = 2.0
+USUAL_AREA_MM2 = 11_000.0
+
+
+@dataclass(frozen=True, eq=False)
+class Wall:
+    """The wall as two heights above a chart. Depth is 0 on the endocardium and 1 on the epicardium."""
+
+    axes: Axes
+    chart: Chart
+    basis: Wendland
+    endocardium: Array
+    thickness: Array
+    """Coefficients of `basis`, like `endocardium`, for the departure from `usual_thickness_mm`."""
+    usual_thickness_mm: float
+    outline: Outline
+
+    @property
+    def size(self) -> float:
+        """Linear size relative to an adult's ventricle. Lengths along the wall scale with it."""
+        return _size(self.chart)
+
+    def heights(self, feet: Array) -> tuple[Array, Array]:
+        """The endocardium's height above each foot, and the wall's thickness there."""
+        values = self.basis(feet)
+        return values @ self.endocardium, np.maximum(self.usual_thickness_mm + values @ self.thickness, THINNEST_MM)
+
+    def points_lps(self, feet: Array, normals: Array, depths: Array) -> Array:
+        """(depths, ..., 3): the points at each depth above each foot."""
+        inner, thickness = self.heights(feet)
+        heights = inner + np.multiply.outer(depths, thickness)
+        return self.axes.to_lps(feet + heights[..., None] * normals)
+
+    def near_outline(self, points_lps: Array, within_mm: float = 6.0) -> Array:
+        """Whether the outline has wall close to each point, rather than the fit bridging a gap."""
+        distance, _ = self._drawn.query(points_lps, distance_upper_bound=within_mm)
+        return np.isfinite(distance) | (self.outline.labels.at(points_lps) == WALL)
+
+    @cached_property
+    def _drawn(self) -> KDTree:
+        return KDTree(self.outline.points_lps(WALL))
+
+
+def fit_wall(outline: Outline, axes: Axes) -> Wall:
+    """Fit both surfaces to the outline's voxel faces, leaving out the faces where it was merely cut off."""
+    up = axes.directions_lps[2]
+    endocardium = faces_between(outline.labels, CAVITY, WALL)
+    epicardium = faces_between(outline.labels, WALL, 0)
+    voxel_mm = np.abs(outline.labels.grid.steps_lps @ up).max()
+
+    def level(faces: Faces) -> Array:
+        return (faces.centres_lps - axes.apex_lps) @ up
+
+    opening = faces_between(outline.labels, CAVITY, 0)
+    low_opening = opening.select((level(opening) < 0.3 * axes.length_mm) & (opening.normals @ up < -0.5))
+    missing_tip_mm = float(np.sqrt(low_opening.areas_mm2.sum() / np.pi))
+    if missing_tip_mm > 2:
+        cut = (level(epicardium) < level(low_opening).mean() + voxel_mm / 2) & (epicardium.normals @ up < -0.5)
+        epicardium = epicardium.select(~cut)
+    endocardium, epicardium = (
+        faces.select((level(faces) < axes.length_mm - 5) | (np.abs(faces.normals @ up) < 0.5))
+        for faces in (endocardium, epicardium)
+    )
+
+    upper = axes.to_heart(endocardium.centres_lps[level(endocardium) > 0.4 * axes.length_mm])
+    if len(upper) < 10 or len(epicardium.areas_mm2) < 10:
+        raise InputError("the outline has too little wall around its cavity to fit a ventricle")
+    short_mm = 1.05 * float(np.hypot(upper[:, 0], upper[:, 1]).mean())
+    chart = Chart(axes.length_mm, max(axes.length_mm + missing_tip_mm / 2, 1.05 * short_mm), short_mm)
+    basis = Wendland.covering(chart, 10 * _size(chart))
+
+    feet, heights, weights = _observe(endocardium, axes, chart)
+    inner = _robust_fit(basis, feet, heights, weights, stiffness=3.0)
+    feet, heights, weights = _observe(epicardium, axes, chart)
+    thickness = heights - basis(feet) @ inner
+    usual = float(np.average(thickness, weights=weights))
+    outer = _robust_fit(basis, feet, thickness - usual, weights, stiffness=6.0)
+    return Wall(axes, chart, basis, inner, outer, usual, outline)
+
+
+def fill_undrawn_slices(wall: Wall) -> tuple[Outline, int]:
+    """The outline with fitted wall on inner slices that have a cavity but no wall, and how many there were."""
+    labels = wall.outline.labels
+    axis = int(np.abs(labels.grid.steps_lps @ wall.axes.directions_lps[2] / labels.grid.spacing_mm).argmax())
+    voxels = labels.voxels.copy()
+    slices = np.moveaxis(voxels, axis, 0)
+    walled = np.flatnonzero((slices == WALL).any(axis=(1, 2)))
+    gaps = sorted(set(range(walled[0], walled[-1])) - set(walled))
+    for gap in gaps:
+        points = labels.grid.points_lps().take(gap, axis)
+        feet, _, height = wall.chart.project(wall.axes.to_heart(points))
+        slices[gap][(height < np.add(*wall.heights(feet))) & (slices[gap] == 0)] = WALL
+    return Outline(Volume(voxels, labels.grid), wall.outline.neighbour_lps), len(gaps)
+
+
+def _size(chart: Chart) -> float:
+    return float(np.sqrt(chart.area_mm2 / USUAL_AREA_MM2))
+
+
+def _observe(faces: Faces, axes: Axes, chart: Chart) -> tuple[Array, Array, Array]:
+    """Feet, heights and weights. A face between thick slices says little about where the surface is."""
+    feet, normals, heights = chart.project(axes.to_heart(faces.centres_lps))
+    steps = faces.steps_lps @ axes.directions_lps.T
+    facing = np.maximum(dot(faces.normals @ axes.directions_lps.T, normals), 0)
+    return feet, heights, faces.areas_mm2 * facing / (1 + dot(steps, normals) ** 2 / 4)
+
+
+def _robust_fit(basis: Wendland, feet: Array, values: Array, weights: Array, stiffness: float) -> Array:
+    """Fit twice, so that a papillary muscle or a stray stroke does not dent the surface."""
+    residual = values - basis(feet) @ basis.smooth(feet, values, weights, stiffness)
+    return basis.smooth(feet, values, weights / (1 + (residual / 2.5) ** 2), stiffness)

@@ -1,0 +1,1 @@
+"""Sequences, grids, readers and writers. All positions are LPS millimetres."""

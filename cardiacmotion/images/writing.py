@@ -1,0 +1,44 @@
+"""Volumes and sequences, written as Slicer reads them."""
+
+import os
+from pathlib import Path
+
+import nrrd
+import numpy as np
+import SimpleITK as sitk
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.images.grid import Volume
+from cardiacmotion.images.sequence import ImageSequence
+
+
+def write_volume(path: Path, volume: Volume) -> None:
+    image, grid = sitk.GetImageFromArray(volume.voxels), volume.grid
+    image.SetOrigin(grid.origin_lps.tolist())
+    image.SetSpacing(grid.spacing_mm[::-1].tolist())
+    image.SetDirection((grid.steps_lps / grid.spacing_mm[:, None])[::-1].T.ravel().tolist())
+    sitk.WriteImage(image, os.fspath(path), useCompression=True)
+
+
+def frame_index(times_ms: Array | None, frames: int) -> tuple[str, str, list[str]]:
+    """The name, unit and values by which Slicer indexes the frames."""
+    if times_ms is None:
+        return "frame", "", [str(frame) for frame in range(frames)]
+    return "time", "ms", [f"{time:.10g}" for time in times_ms]
+
+
+def write_sequence(path: Path, sequence: ImageSequence) -> None:
+    """A `.seq.nrrd` file, whose last axis lists the frames."""
+    name, unit, values = frame_index(sequence.times_ms, len(sequence))
+    header = {
+        "space": "left-posterior-superior",
+        "space directions": np.vstack([sequence.grid.steps_lps[::-1], np.full(3, np.nan)]),
+        "space origin": sequence.grid.origin_lps,
+        "kinds": ["domain", "domain", "domain", "list"],
+        "labels": ["", "", "", name],
+        "units": ["", "", "", unit],
+        "encoding": "gzip",
+        "axis 3 index type": "numeric",
+        "axis 3 index values": " ".join(values),
+    }
+    nrrd.write(os.fspath(path), sequence.voxels, header, compression_level=2, index_order="C")

@@ -1,0 +1,1 @@
+"""The dense field, and its fit to tracks and to images."""

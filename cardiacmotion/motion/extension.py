@@ -1,0 +1,82 @@
+"""Extends the wall's motion over the cavity and the surroundings."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from cardiacmotion.anatomy.wall import Wall
+from cardiacmotion.arrays import Array
+from cardiacmotion.images.grid import Grid
+from cardiacmotion.motion.basis import WallMotion, displace
+from cardiacmotion.motion.motion import Motion, quantise
+from cardiacmotion.parallel import threaded_map
+
+SPACING_MM = 2.0
+MARGIN_MM = 10.0
+SKIN_MM = 1.5
+"""The wall's own field holds this far beyond its surfaces, so that the grid's cells do not blur its strain."""
+
+
+def motion_grid(wall: Wall) -> Grid:
+    """A grid along the heart's axes, so that the motion does not depend on how the file was laid out."""
+    ends = wall.points_lps(*wall.chart.scatter(500), np.array(1.0))
+    points = wall.axes.to_heart(np.concatenate([wall.outline.labels.nonzero_lps(), ends]))
+    spacing = SPACING_MM * min(wall.size, 1.25)
+    low, high = np.floor((points.min(0) - MARGIN_MM) / spacing), np.ceil((points.max(0) + MARGIN_MM) / spacing)
+    shape = tuple(int(n) for n in (high - low + 1)[::-1])
+    return Grid(shape, spacing * wall.axes.directions_lps[::-1], wall.axes.to_lps(low * spacing))
+
+
+def extend(fitted: WallMotion, reference: int) -> Motion:
+    """Outside the wall, space follows the nearest wall. The cavity is interpolated from its lining.
+
+    Across the long axis the cavity shrinks while the wall thickens, so there it is a membrane that
+    meets the wall at an angle. Along the axis nothing marks the boundary, and it continues the
+    wall's slope: the cavity's open end stays one smooth surface with the wall's cut edge.
+    """
+    basis, wall = fitted.basis, fitted.basis.wall
+    grid = motion_grid(wall)
+    coefficients = (wall.axes.directions_lps @ fitted.coefficients).astype(np.float32)
+    feet, normals = wall.chart.scatter(400)
+    feet, normals = np.concatenate([feet, feet[-30:] + [0, 0, 3 * SKIN_MM]]), np.concatenate([normals, normals[-30:]])
+    inner, thickness = wall.heights(feet)
+    heights = np.stack([inner - SKIN_MM, inner + thickness / 4])
+    shells = feet + heights[..., None] * normals
+    known = displace(coefficients, basis.above(feet, normals, heights)).reshape(len(coefficients), 3, 2, -1)
+    across = _Spline(shells[0], known[:, :2, 0], power=1)
+    along = _Spline(shells.reshape(-1, 3), known[:, 2:].reshape(len(known), 1, -1), power=3)
+    slopes = np.linalg.lstsq(_homogeneous(shells[1]), known[:, :, 1].reshape(-1, len(feet)).T)[0][:3].T
+
+    def at(points: Array) -> Array:
+        held = np.minimum(points, [np.inf, np.inf, wall.chart.base_mm + 2 * SKIN_MM])
+        feet, normals, heights = wall.chart.project(held)
+        inner, thickness = wall.heights(feet)
+        hollow = heights < inner - SKIN_MM
+        heights = np.minimum(heights, inner + thickness + SKIN_MM)
+        shifts = (slopes @ (points - feet - heights[:, None] * normals).T).reshape(len(known), 3, -1)
+        shifts[..., ~hollow] += displace(coefficients, basis.above(feet[~hollow], normals[~hollow], heights[~hollow]))
+        shifts[..., hollow] += np.concatenate([across(held[hollow]), along(held[hollow])], axis=1)
+        return quantise(wall.axes.directions_lps.T @ shifts)
+
+    nodes = wall.axes.to_heart(grid.points_lps().reshape(-1, 3))
+    shifts = np.concatenate(threaded_map(at, np.array_split(nodes, len(nodes) // 4000 + 1)), axis=2)
+    return Motion(grid, shifts.reshape(-1, 3, *grid.shape), reference)
+
+
+class _Spline:
+    """A polyharmonic spline through values (frames, components, points)."""
+
+    def __init__(self, points: Array, values: Array, power: int) -> None:
+        self._points, self._power, self._shape = points, power, values.shape[:2]
+        system = np.vstack([self._design(points), np.pad(_homogeneous(points).T, ((0, 0), (0, 4)))])
+        self._weights = np.linalg.solve(system, np.pad(values.reshape(-1, len(points)).T, ((0, 4), (0, 0)))).T
+
+    def __call__(self, points: Array) -> Array:
+        return (self._weights @ self._design(points).T).reshape(*self._shape, len(points))
+
+    def _design(self, points: Array) -> Array:
+        distances = cdist(points, self._points)
+        return np.hstack([distances if self._power == 1 else distances * np.square(distances), _homogeneous(points)])
+
+
+def _homogeneous(points: Array) -> Array:
+    return np.column_stack([points, np.ones(len(points))])

@@ -1,0 +1,67 @@
+"""How far each kind of image is trusted against the priors. Chosen on the data that docs/benchmarks.md names."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Level:
+    """One scale of an image-driven fit."""
+
+    blur_mm: float
+    background_mm: float | None
+    spacing_mm: float
+    """Between the lines of samples."""
+    margins_mm: tuple[float, float]
+    """How far the lines reach into the cavity, and past the epicardium."""
+    rounds: int
+
+
+@dataclass(frozen=True)
+class Recipe:
+    textured: bool
+    """Whether the wall has speckle, which shows motion along it."""
+    coarse: tuple[Level, ...]
+    fine: tuple[Level, ...]
+    node_mm: float
+    """Between the Wendland functions' centres."""
+    appearance: float
+    tracks_alone: tuple[float, float]
+    """The tracks' weights across the wall and along it."""
+    tracks_with_image: tuple[float, float]
+    volume: float
+    shear: float
+    smoothness: tuple[float, float, float]
+    """For the functions that are constant, linear and quadratic in depth."""
+    whole: float
+    jerk: float
+    sparsity: float = 0.01
+
+
+ECHO = Recipe(
+    textured=True,
+    coarse=(Level(3, 8, 4, (3, 1.5), 6), Level(2, 6, 3, (2, 1), 6), Level(1, 3, 2.5, (1, 0.5), 6)),
+    fine=(Level(0.7, 3, 1.8, (0, 0), 3), Level(0, 1.6, 1.2, (-0.5, -0.5), 5)),
+    node_mm=11,
+    appearance=1e4,
+    tracks_alone=(3e3, 1e3),
+    tracks_with_image=(3e2, 1e1),
+    volume=5e4,
+    shear=3e1,
+    smoothness=(0.2, 0.1, 0.3),
+    whole=0.01,
+    jerk=10,
+)
+CINE = Recipe(
+    textured=False,
+    coarse=(Level(3, None, 4, (4, 4), 6), Level(1.5, None, 3, (3, 3), 6)),
+    fine=(Level(1.0, None, 2.5, (3, 3), 4), Level(0.0, None, 2.0, (2.5, 2.5), 4)),
+    node_mm=14,
+    appearance=3e3,
+    tracks_alone=(3e3, 1e3),
+    tracks_with_image=(1e1, 1e1),
+    volume=1e4,
+    shear=3e2,
+    smoothness=(0.5, 0.5, 2),
+    whole=0.01,
+    jerk=3,
+)

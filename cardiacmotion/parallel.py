@@ -1,0 +1,39 @@
+"""Threads over frames, for work that releases the interpreter lock."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+THREADS = min(os.cpu_count() or 1, 8)  # each holds a frame's working arrays
+
+
+def threaded_map(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+    """`list(map(function, items))`, on all cores."""
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        return list(pool.map(function, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def threaded_product(left: Array, right: Array) -> Array:
+    """`left @ right` for matrices.
+
+    The engine runs with BLAS held to one thread, because its idle threads spin and would halve the
+    speed of `threaded_map`. This gives the large products their cores back.
+    """
+    if left.size * right.shape[1] < 3e7:
+        return left @ right
+    product = np.empty((len(left), right.shape[1]), np.result_type(left, right))
+    ends = np.linspace(0, right.shape[1], THREADS + 1).astype(int)
+    parts = [slice(*part) for part in zip(ends, ends[1:], strict=False)]
+    threaded_map(lambda part: np.matmul(left, right[:, part], out=product[:, part]), parts)
+    return product

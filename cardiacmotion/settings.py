@@ -1,0 +1,73 @@
+"""Every setting, declared once. The command line and the manual are made from these fields."""
+
+import math
+import typing
+from dataclasses import Field, dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+from cardiacmotion.errors import InputError
+
+
+def _setting(
+    default: Any, meaning: str, choices: tuple[str, ...] = (), within: tuple[float, float] | None = None
+) -> Any:
+    return field(default=default, metadata={"meaning": meaning, "choices": choices, "within": within})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What every tracker takes."""
+
+    reference_frame: int = _setting(0, "the frame that is outlined, counting from 0")
+    refine: bool = _setting(True, "refine the paper's motion against the images")
+    ed_frame: int | None = _setting(None, "end-diastole; by default the frame with the largest cavity")
+    es_frame: int | None = _setting(None, "end-systole; by default the frame with the smallest cavity")
+    frame_time_ms: float | None = _setting(
+        None, "time from one frame to the next, in ms; by default the header's, or unknown", within=(0.1, 2000)
+    )
+    body_surface_m2: float | None = _setting(None, "body surface area in m², to index volumes", within=(0.05, 4))
+    strain: str = _setting("engineering", "the definition of strain", ("engineering", "green-lagrange"))
+    layer: str = _setting("wall", "where strain is read", ("wall", "endocardial", "mid-wall", "epicardial"))
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            if value is not None or setting.default is not None:
+                object.__setattr__(self, setting.name, _checked(setting, value))
+        if self.ed_frame is not None and self.ed_frame == self.es_frame:
+            raise InputError("end-diastole and end-systole cannot be the same frame")
+
+
+@dataclass(frozen=True)
+class TrackSettings(Settings):
+    """Flow network tracking."""
+
+    feature: str = _setting(
+        "correlation",
+        "how surface points are compared; autoencoder needs torch",
+        ("correlation", "gradient-histogram", "shape-context", "autoencoder"),
+    )
+    constraints: str = _setting(
+        "loop", "the flow's constraints; each includes those before it", ("out", "in", "balance", "loop")
+    )
+    neighbours: int = _setting(4, "candidate matches kept for each point, by feature distance (NK)", within=(1, 12))
+    edge_threshold: float = _setting(0.3, "edges of lower weight are dropped (P_th)", within=(0, 1))
+    surface_points: int = _setting(1200, "points sampled on each surface in each frame", within=(50, 5000))
+
+
+def value_type(setting: Field[Any]) -> type:
+    """`int` for both `int` and `int | None`."""
+    return typing.cast(type, next(iter(typing.get_args(setting.type)), setting.type))
+
+
+def _checked(setting: Field[Any], value: Any) -> Any:
+    name, kind = setting.name.replace("_", " "), value_type(setting)
+    if not isinstance(value, {int: Integral, float: Real}.get(kind, kind)):
+        raise InputError(f"the {name} must be of type {kind.__name__}, not {value!r}")
+    choices, (low, high) = setting.metadata["choices"], setting.metadata["within"] or (-math.inf, math.inf)
+    if choices and value not in choices:
+        raise InputError(f"the {name} must be one of {', '.join(choices)}, not {value!r}")
+    if kind in (int, float) and not low <= value <= high:
+        raise InputError(f"the {name} must be from {low:g} to {high:g}, not {value!r}")
+    return kind(value)

@@ -1,0 +1,1 @@
+"""A beating ventricle whose motion is known exactly. No tracker imports this package."""

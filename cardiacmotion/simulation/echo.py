@@ -1,0 +1,126 @@
+"""Speckled 4D echo of a simulated heart, from an apical window."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial.transform import Rotation
+
+from cardiacmotion.arrays import Array, length
+from cardiacmotion.images.grid import Grid
+from cardiacmotion.images.interpolation import sample_linear
+from cardiacmotion.images.sequence import ImageSequence
+from cardiacmotion.parallel import threaded_map
+from cardiacmotion.simulation.heart import Heart
+from cardiacmotion.simulation.study import Pose, Study
+
+BEAT_MS = 900.0
+ECHOGENICITY = {"blood": 0.07, "wall": 1.0, "around": 0.45}
+PHASE_RAD_PER_MM = 6.0
+DYNAMIC_RANGE_DB = 45.0
+
+
+@dataclass(frozen=True)
+class Echo:
+    """How the study is acquired."""
+
+    frames: int = 24
+    voxel_mm: float = 0.9
+    persistence: float = 0.93
+    """Each scatterer's correlation from one frame to the next. Strain decorrelates speckle further."""
+    noise: float = 0.05
+    clutter: float = 0.05
+    """The amplitude of echoes that stand still; the wall's is 1."""
+    dropout_degrees: float | None = None
+    """The side, from mid-anterior through the septum, on which a rib's shadow hides the mid and basal wall."""
+    half_sector_degrees: float = 42.0
+    seed: int = 0
+
+
+def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:  # noqa: B008 (frozen)
+    """Scatterers ride on the heart; each frame sums their echoes by beam, and is then scan converted."""
+    random = np.random.default_rng(echo.seed)
+    tilt = Rotation.from_euler("zx", [random.uniform(0, 360), random.uniform(-5, 5)], degrees=True).as_matrix()
+    pose = Pose(np.diag([1.0, -1.0, 1.0]) @ tilt.T, np.array([0, 0, heart.thickness_mm + 16.0]))
+    half_width, depth = heart.radius_mm + heart.thickness_mm + 16, pose.apex_lps[2] + heart.length_mm + 16
+    shape = tuple(round(size / echo.voxel_mm) for size in (depth - 4, 2 * half_width, 2 * half_width))
+    grid = Grid(shape, echo.voxel_mm * np.eye(3)[::-1], np.array([-half_width, -half_width, 4.0]))
+    beams = _Beams(echo, depth)
+    voxels_index = beams.index(grid.points_lps())
+    in_sector = beams.grid.contains(voxels_index)
+
+    # Scatterers crowd near the probe as the beams do, so that speckle is fully developed everywhere.
+    scatterers_lps = beams.to_lps(random.random((np.prod(beams.grid.shape) // 2, 3)) * beams.grid.shape)
+    resting = pose.to_heart(scatterers_lps[grid.contains(scatterers_lps * [0.9, 0.9, 0.85])])
+    inside = np.stack([heart.inside(resting, layer) for layer in (0, 1, 1.4, 1.8, 2.2, 2.6)])
+    brightness = np.select(inside[:2], [ECHOGENICITY["blood"], ECHOGENICITY["wall"]], ECHOGENICITY["around"])
+    carried = inside[1:].mean(axis=0)  # what surrounds the heart follows it less and less
+    moving = carried > 0
+    kept = np.where(inside[0], 0, echo.persistence)
+    shadow = _shadow(beams, pose, heart, echo)
+
+    def gaussian(size: tuple[int, ...], source: np.random.Generator = random) -> Array:
+        return source.standard_normal((*size, 2), np.float32).view(np.complex64)[..., 0] / np.sqrt(2, dtype="f4")
+
+    amplitudes = [gaussian(kept.shape)]
+    for _ in range(echo.frames - 1):
+        amplitudes.append((kept * amplitudes[-1] + np.sqrt(1 - kept**2) * gaussian(kept.shape)).astype(np.complex64))
+    clutter = echo.clutter * gaussian(beams.grid.shape)
+
+    def render(frame: int) -> Array:
+        points = resting.copy()
+        points[moving] += carried[moving, None] * (heart.move(resting[moving], frame / echo.frames) - resting[moving])
+        points_lps = pose.to_lps(points)
+        echoes = brightness * amplitudes[frame] * np.exp(1j * PHASE_RAD_PER_MM * length(points_lps))
+        noise = echo.noise * gaussian(beams.grid.shape, np.random.default_rng([echo.seed, frame]))
+        signal = 2.6 * shadow * beams.collect(points_lps, echoes) + clutter + noise
+        envelope = np.abs(ndimage.gaussian_filter(signal.astype(np.complex64), 0.9))
+        decibels = 20 * np.log10(sample_linear(envelope, voxels_index) / 0.45 + 1e-6)
+        return (np.clip(255 * (1 + decibels / DYNAMIC_RANGE_DB), 1, 255) * in_sector).astype(np.uint8)
+
+    frames = np.stack(threaded_map(render, range(echo.frames)))
+    return Study(heart, pose, ImageSequence(frames, grid, np.arange(echo.frames) * BEAT_MS / echo.frames))
+
+
+class _Beams:
+    """Samples by range, elevation and azimuth from a probe at the origin that looks along z."""
+
+    def __init__(self, echo: Echo, depth_mm: float) -> None:
+        half = np.radians(echo.half_sector_degrees)
+        self._step = np.array([0.55, 1 / 90, 1 / 90]) * echo.voxel_mm / 0.9
+        self._start = np.array([4.0, -half, -half])
+        shape = np.ceil(np.array([1.2 * depth_mm, 2 * half, 2 * half]) / self._step).astype(int)
+        self.grid = Grid(tuple(shape.tolist()), np.eye(3), np.zeros(3))
+
+    def index(self, points_lps: Array) -> Array:
+        x, y, z = np.moveaxis(points_lps, -1, 0)
+        return (np.stack([length(points_lps), np.arctan2(y, z), np.arctan2(x, z)], -1) - self._start) / self._step
+
+    def to_lps(self, index: Array) -> Array:
+        distance, elevation, azimuth = np.moveaxis(index * self._step + self._start, -1, 0)
+        rays = np.stack([np.tan(azimuth), np.tan(elevation), np.ones_like(azimuth)], -1)
+        return rays * (distance / length(rays))[..., None]
+
+    def collect(self, points_lps: Array, echoes: Array) -> Array:
+        """Share each echo among the eight samples around it."""
+        index = self.index(points_lps)
+        within = ((index >= 0) & (index < np.array(self.grid.shape) - 1)).all(axis=1)
+        low, way, echoes = index[within].astype(int), (index[within] % 1).T, echoes[within]
+        signal = np.zeros(self.grid.shape, complex)
+        first = np.ravel_multi_index(tuple(low.T), signal.shape)
+        shares = np.stack([1 - way, way])
+        for a, b, c in np.ndindex(2, 2, 2):
+            offset = np.ravel_multi_index((a, b, c), signal.shape)
+            np.add.at(signal.reshape(-1), first + offset, echoes * (shares[a, 0] * shares[b, 1] * shares[c, 2]))
+        return signal
+
+
+def _shadow(beams: _Beams, pose: Pose, heart: Heart, echo: Echo) -> Array:
+    """The gain of each sample: it falls with depth, and to almost nothing behind a rib."""
+    points_lps = beams.to_lps(beams.grid.points_lps())
+    gain = np.exp(-length(points_lps) / 250)
+    if echo.dropout_degrees is not None:
+        x, y, z = np.moveaxis(pose.to_heart(points_lps), -1, 0)
+        off_centre = (np.degrees(np.arctan2(y, x)) - echo.dropout_degrees + 180) % 360 - 180
+        gain *= 1 - 0.99 * np.exp(-((off_centre / 42) ** 8)) * np.clip((z / heart.length_mm - 0.22) * 10, 0, 1)
+    return gain

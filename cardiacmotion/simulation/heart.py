@@ -1,0 +1,142 @@
+"""An analytic ventricle whose wall keeps its volume exactly."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import erf
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.images.interpolation import sample_linear
+
+TERRITORIES = {"lad-distal": (0.0, 0.25), "lad-proximal": (30.0, 0.5), "rca": (180.0, 0.55), "lcx": (270.0, 0.55)}
+"""Each ischaemic territory's centre: degrees from mid-anterior through the septum, and the way from apex to base."""
+FAMILIES = ("normal", *TERRITORIES, "dilated", "bundle-branch-block")
+
+
+@dataclass(frozen=True)
+class Heart:
+    """The cavity's tip is the origin, z runs to the base, x is anterior, and y is towards the septum.
+
+    Angle and height move by a map that ignores the radius, and the squared radius is then whatever
+    keeps det F at 1. `phase` runs from 0 to 1 over a beat, from end-diastole.
+    """
+
+    length_mm: float = 80.0
+    radius_mm: float = 25.0
+    thickness_mm: float = 9.0
+    ejection: float = 0.58
+    shortening: float = 0.16
+    twist_degrees: float = 11.0
+    systole: float = 0.375
+    territory: str | None = None
+    lateral_delay: float = 0.0
+    """How late the lateral wall is against the septum, as a share of the beat."""
+
+    @classmethod
+    def of_family(cls, family: str) -> "Heart":
+        if family not in FAMILIES:
+            raise InputError(f"there is no simulated heart called '{family}'; choose from {', '.join(FAMILIES)}")
+        dilated = cls(92.0, 33.0, 8.0, ejection=0.3, shortening=0.08, twist_degrees=5.0)
+        others = {"normal": cls(), "dilated": dilated, "bundle-branch-block": replace(dilated, lateral_delay=0.14)}
+        return others.get(family) or cls(territory=family)
+
+    def activation(self, phase: Array | float) -> Array:
+        """Contraction from 0 to 1: ejection, early filling, a pause, then the atrium's kick."""
+        phase = np.asarray(phase) % 1
+        filling = (phase - self.systole) / (1 - self.systole)
+        return _ease(phase / self.systole) - 0.78 * _ease(filling / 0.45) - 0.22 * _ease((filling - 0.7) / 0.3)
+
+    def radius_squared(self, angle: Array, z: Array, depth: float) -> Array:
+        """At rest, of the layer at `depth`: 0 is the endocardium, 1 the epicardium. Negative beyond its tip."""
+        extra = depth * self.thickness_mm
+        down = np.maximum(self.length_mm - z, 0) / (self.length_mm + extra)
+        return (self.radius_mm + extra) ** 2 * (1 - down**2) * (1 + 0.08 * np.cos(2 * angle - 1))
+
+    def inside(self, points: Array, depth: float) -> Array:
+        """Whether resting points lie within a layer, which continues past the base as a tube."""
+        angle, z, squared = _cylindrical(points)
+        return squared < self.radius_squared(angle, z, depth)
+
+    def labels(self, points: Array) -> Array:
+        """1 cavity and 2 wall, for resting points."""
+        labels = 2 * self.inside(points, 1) - self.inside(points, 0)
+        return (labels * (points[..., 2] < self.length_mm)).astype(np.uint8)
+
+    def lattice(self) -> Array:
+        """(3 layers, 25 levels from the base, 30 angles from 6 degrees past mid-anterior, 3): wall points at rest."""
+        angle = np.radians(6 + 12 * np.arange(30))
+        layers = []
+        for depth in (0.0, 0.5, 1.0):
+            z = self.length_mm - (self.length_mm + depth * self.thickness_mm) * np.sin(np.linspace(0.06, 1.4, 25))
+            layers.append(_cartesian(angle, z[:, None], self.radius_squared(angle, z[:, None], depth)))
+        return np.stack(layers)
+
+    def landmarks(self) -> dict[str, Array]:
+        angles, z = np.radians([30, 150]), np.full(2, self.length_mm / 2)
+        anterior, inferior = _cartesian(angles, z, self.radius_squared(angles, z, 1))
+        ends = {"apex": np.zeros(3), "base": np.array([0, 0, self.length_mm])}
+        return ends | {"anterior insertion": anterior, "inferior insertion": inferior}
+
+    def move(self, points: Array, phase: float) -> Array:
+        """Where resting points are at `phase`."""
+        angle, z, squared = _cylindrical(points)
+        turn, rise, stretch, inner, emptied = self._sheet(angle, z, phase)
+        return _cartesian(angle + turn, z + rise, (squared - emptied * np.minimum(squared, inner)) / stretch)
+
+    def rest(self, points: Array, phase: float) -> Array:
+        """The inverse of `move`, through a table that is good to a few hundredths of a millimetre."""
+        step_rad, step_mm, lowest = np.pi / 90, 0.25, -60.0
+        angle, z = np.meshgrid(np.arange(-90, 91) * step_rad, np.arange(lowest, self.length_mm + 80, step_mm))
+        old_angle, old_z = angle, z
+        for _ in range(8):
+            turn, rise, stretch, inner, emptied = self._sheet(old_angle, old_z, phase)
+            old_angle, old_z = angle - turn, old_z + (z - old_z - rise) / stretch
+        angle, z, squared = _cylindrical(points)
+        index = np.stack([np.zeros_like(z), (z - lowest) / step_mm, angle / step_rad + 90], axis=-1)
+        turn, rise, stretch, inner, emptied = (
+            sample_linear(np.stack([table, table]), index) for table in (turn, rise, stretch, inner, emptied)
+        )
+        squared = np.minimum(squared * stretch + emptied * inner, squared * stretch / (1 - emptied))
+        return _cartesian(angle - turn, z - rise, squared)
+
+    def _sheet(self, angle: Array, z: Array, phase: float) -> tuple[Array, ...]:
+        """Turn, rise, their map's area stretch, the cavity's squared radius, and the share of that emptied."""
+        turn, rise, active = self._slide(angle, z, phase)
+        tiny = 1e-5
+        turn_a, rise_a, _ = self._slide(angle + tiny, z, phase)
+        turn_z, rise_z, _ = self._slide(angle, z + tiny, phase)
+        stretch = (1 + (turn_a - turn) / tiny) * (1 + (rise_z - rise) / tiny)
+        stretch -= (turn_z - turn) * (rise_a - rise) / tiny**2
+        emptied = self.ejection * active * _ease(z / (0.15 * self.length_mm))
+        return turn, rise, stretch, np.maximum(self.radius_squared(angle, z, 0), 0), emptied
+
+    def _slide(self, angle: Array, z: Array, phase: float) -> tuple[Array, Array, Array]:
+        """Turn, rise and local contraction. Near the tip none depends on the angle, which has no meaning there."""
+        level = z / self.length_mm
+        off_tip = _ease(level / 0.3)
+        active = self.activation(phase - self.lateral_delay * off_tip * (1 - np.cos(angle - np.pi / 2)) / 2)
+        # The cap thickens, so shortening sets in only above it.
+        shortened = 1.25 * level - 0.25 * np.tanh(level / 0.12)
+        health = np.ones_like(active)
+        if self.territory:
+            degrees, centre = TERRITORIES[self.territory]
+            sector = 0.95 * off_tip * np.exp(3 * (np.cos(angle - np.radians(degrees)) - 1))
+            health = 1 - sector * np.exp(-(((level - centre) / 0.3) ** 2))
+            shortened = shortened - sector * 0.15 * (erf((level - centre) / 0.3) + erf(centre / 0.3))
+        turn = np.radians(self.twist_degrees) * self.activation(phase) * (0.65 - np.clip(level, -0.3, 1.3)) * 1.5
+        return turn, -self.shortening * self.length_mm * active * shortened, active * health
+
+
+def _ease(way: Array) -> Array:
+    return (1 - np.cos(np.pi * np.clip(way, 0, 1))) / 2
+
+
+def _cylindrical(points: Array) -> tuple[Array, Array, Array]:
+    x, y, z = np.moveaxis(np.asarray(points, float), -1, 0)
+    return np.arctan2(y, x), z, x * x + y * y
+
+
+def _cartesian(angle: Array, z: Array, squared: Array) -> Array:
+    radius = np.sqrt(np.maximum(squared, 0))
+    return np.stack(np.broadcast_arrays(radius * np.cos(angle), radius * np.sin(angle), z), axis=-1)

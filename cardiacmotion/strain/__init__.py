@@ -1,0 +1,1 @@
+"""Measures of a motion: strain, volumes, twist, timing and tracking quality."""
