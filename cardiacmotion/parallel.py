@@ -1,11 +1,13 @@
 """Threads over frames, for work that releases the interpreter lock."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from cardiacmotion.arrays import Array
 
@@ -13,6 +15,15 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 THREADS = min(os.cpu_count() or 1, 8)  # each holds a frame's working arrays
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The engine runs inside this, because BLAS's idle threads spin and would halve the speed of `threaded_map`."""
+    import scipy.linalg  # noqa: F401 (it brings a BLAS of its own, which must be loaded to be limited)
+
+    with threadpool_limits(1):
+        yield
 
 
 def threaded_map(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
@@ -25,11 +36,7 @@ def threaded_map(function: Callable[[Item], Value], items: Iterable[Item]) -> li
 
 
 def threaded_product(left: Array, right: Array) -> Array:
-    """`left @ right` for matrices.
-
-    The engine runs with BLAS held to one thread, because its idle threads spin and would halve the
-    speed of `threaded_map`. This gives the large products their cores back.
-    """
+    """`left @ right` for matrices. Under `one_blas_thread`, this gives large products their cores back."""
     if left.size * right.shape[1] < 3e7:
         return left @ right
     product = np.empty((len(left), right.shape[1]), np.result_type(left, right))

@@ -56,6 +56,14 @@ class TrackSettings(Settings):
     surface_points: int = _setting(1200, "points sampled on each surface in each frame", within=(50, 5000))
 
 
+@dataclass(frozen=True)
+class FitSettings(Settings):
+    """PolyLogDemons."""
+
+
+SETTINGS: dict[str, type[TrackSettings] | type[FitSettings]] = {"track": TrackSettings, "fit": FitSettings}
+
+
 def value_type(setting: Field[Any]) -> type:
     """`int` for both `int` and `int | None`."""
     return typing.cast(type, next(iter(typing.get_args(setting.type)), setting.type))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardiacmotion.anatomy.segments import segments_at
+from cardiacmotion.anatomy.segments import APEX, segments_at
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array, length, perpendicular, unit
 from cardiacmotion.images.interpolation import sample_linear
@@ -38,7 +38,9 @@ def build_mesh(wall: Wall) -> WallMesh:
     arcs = np.linspace(0, wall.chart.meridian_mm, LEVELS + 1)[:, None]
     nodes = wall.points_lps(*wall.chart.place(arcs, 2 * np.pi * np.arange(ANGLES) / ANGLES), np.array([0, 0.5, 1]))
     middle = cell_centres(nodes[1])
-    return WallMesh(nodes, segments_at(wall.axes, middle), wall.near_outline(middle, 3.0))
+    segments = segments_at(wall.axes, middle)
+    segments[0] = APEX  # even where the fitted wall ends short of the cavity's tip
+    return WallMesh(nodes, segments, wall.near_outline(middle, 3.0))
 
 
 def between_cells(values: Array, wall: Wall, arc: Array, angle: Array) -> Array:

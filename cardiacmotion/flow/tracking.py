@@ -23,10 +23,7 @@ def track_surface(
 ) -> Tracks:
     wall = surface.predicted.basis.wall
     feet = sample_feet(surface, speckle, settings.surface_points)
-    if not cycle.closed:
-        order = np.arange(cycle.frames)
-    else:  # so that every track starts on the outlined frame
-        order = np.roll(np.arange(cycle.frames), -cycle.reference)
+    order = np.roll(np.arange(cycle.frames), -cycle.reference * cycle.closed)  # a loop starts on the outlined frame
     points = np.stack([surface.inside_wall(frame, feet[frame]) for frame in range(cycle.frames)])
     features = describe(settings.feature, speckle, points, wall.axes.directions_lps)
     network = build_network(feet[order], features[order], settings.neighbours)

@@ -73,6 +73,13 @@ class Grid:
         start = np.array([part.start for part in box])
         return Grid(tuple(part.stop - part.start for part in box), self.steps_lps, self.to_lps(start))
 
+    def voxels_at(self, points_lps: Array) -> Array:
+        """True in each voxel that holds one of the points."""
+        index = np.rint(self.to_index(points_lps[self.contains(points_lps)])).astype(int)
+        mask = np.zeros(self.shape, bool)
+        mask[tuple(np.minimum(index, np.array(self.shape) - 1).T)] = True
+        return mask
+
     def nearest(self, voxels: Array, points_lps: Array) -> Array:
         """The value of the voxel that holds each point, and zero outside the grid."""
         index = np.clip(np.rint(self.to_index(points_lps)).astype(int), 0, np.array(self.shape) - 1)

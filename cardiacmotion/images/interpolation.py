@@ -49,9 +49,10 @@ def _smooth_sample(voxels: Array, z: float, y: float, x: float) -> tuple[float, 
 
 
 @compiled
-def sample_curves(voxels: Array, nodes: Array, blend: Array, values: Array, slopes: Array) -> None:
-    """Sample along curves, each a blend (curves, samples, 3) of three index points (3 axes, curves, 3).
+def sample_curves(voxels: Array, starts: Array, nodes: Array, blend: Array, values: Array, slopes: Array) -> None:
+    """Sample along curves, from indices `starts` (curves, samples, 3 axes).
 
+    Each is shifted by its `blend` (curves, samples, 3) of the curve's three `nodes` (3 axes, curves, 3).
     Fills `values` (curves, samples) and `slopes` (curves, samples, 3 axes).
     """
     for m in range(blend.shape[0]):
@@ -59,9 +60,9 @@ def sample_curves(voxels: Array, nodes: Array, blend: Array, values: Array, slop
             a, b, c = blend[m, n, 0], blend[m, n, 1], blend[m, n, 2]
             values[m, n], slopes[m, n, 0], slopes[m, n, 1], slopes[m, n, 2] = _smooth_sample(
                 voxels,
-                a * nodes[0, m, 0] + b * nodes[0, m, 1] + c * nodes[0, m, 2],
-                a * nodes[1, m, 0] + b * nodes[1, m, 1] + c * nodes[1, m, 2],
-                a * nodes[2, m, 0] + b * nodes[2, m, 1] + c * nodes[2, m, 2],
+                starts[m, n, 0] + a * nodes[0, m, 0] + b * nodes[0, m, 1] + c * nodes[0, m, 2],
+                starts[m, n, 1] + a * nodes[1, m, 0] + b * nodes[1, m, 1] + c * nodes[1, m, 2],
+                starts[m, n, 2] + a * nodes[2, m, 0] + b * nodes[2, m, 1] + c * nodes[2, m, 2],
             )
 
 

@@ -7,10 +7,14 @@ from scipy import ndimage
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
+from cardiacmotion.images.contrast import even_contrast
 from cardiacmotion.images.grid import Grid
 from cardiacmotion.images.interpolation import sample_linear
 from cardiacmotion.images.sequence import ImageSequence
 
+MARGIN_MM = 18.0
+CINE_BACKGROUND = 0.8
+"""The share of the background that is taken from cine. What is left still tells blood from muscle."""
 FINEST_MM = 0.7
 THICK_SLICE_MM = 3.0
 
@@ -36,15 +40,18 @@ class Scale:
 class ScaleSpace:
     """A crop of the sequence with unit variance, from which blurred copies are made on demand."""
 
-    def __init__(self, sequence: ImageSequence, heart_lps: Array, margin_mm: float) -> None:
-        box = sequence.grid.box_around(heart_lps, margin_mm)
+    def __init__(self, sequence: ImageSequence, reference: int, cavity_lps: Array, wall_lps: Array) -> None:
+        box = sequence.grid.box_around(wall_lps, MARGIN_MM)
         self.grid = sequence.grid.crop(box)
         self._voxels = sequence.voxels[(slice(None), *box)]
         self._visible = _imaged(self._voxels)
         for number, frame in enumerate(self._voxels):
             if frame.min() == frame.max():
                 raise InputError(f"frame {number} is blank around the outline")
-        heart = self.grid.nearest(self._voxels[0], heart_lps).astype(float)
+        cavity, wall = (self.grid.voxels_at(points) for points in (cavity_lps, wall_lps))
+        if self.thick_slices:
+            self._voxels = even_contrast(self._voxels, reference, cavity, wall, int(self.grid.spacing_mm.argmax()))
+        heart = self._voxels[reference][cavity | wall].astype(float)
         self._mean, self._spread = float(heart.mean()), float(heart.std())
         if self._spread == 0:
             raise InputError("the image is blank inside the outline")
@@ -63,6 +70,10 @@ class ScaleSpace:
             self._made[blur_mm, background_mm] = self._make(blur_mm, background_mm)
         return self._made[blur_mm, background_mm]
 
+    def speckle(self) -> Scale:
+        """The fine texture and the edges, without the brightness around them."""
+        return self.at(0.7, 3.0)
+
     def _make(self, blur_mm: float, background_mm: float | None) -> Scale:
         size, spacing = np.array(self.grid.shape), self.grid.spacing_mm
         stride = np.maximum(1.0, max(FINEST_MM, 1.2 * blur_mm) / spacing)
@@ -76,7 +87,7 @@ class ScaleSpace:
 
         frames = np.zeros((len(self), *shape), np.float32)
         coverage = []
-        for sign, sigma_mm in ((1, blur_mm), (-1, background_mm)):
+        for sign, sigma_mm in ((1, blur_mm), (-CINE_BACKGROUND if thick.any() else -1, background_mm)):
             if sigma_mm is None:
                 continue
             sigmas = np.maximum(sigma_mm / spacing, np.where(stride > 1, 0.45 * stride, 0.05))

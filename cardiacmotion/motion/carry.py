@@ -1,35 +1,44 @@
 """Carries the outline with a motion."""
 
 import numpy as np
+from scipy import ndimage
 
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.arrays import Array
 from cardiacmotion.images.grid import Grid, Volume
 from cardiacmotion.images.interpolation import sample_linear
+from cardiacmotion.images.scales import thick_axes
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import threaded_map
 
 
-def carry_outline(outline: Outline, motion: Motion, grid: Grid) -> Array:
-    """(frames, k, j, i): the outline's labels on `grid` at every frame."""
-    drawn = outline.labels
-    padded = np.pad(drawn.voxels, 1)
-    cavity, heart = (padded == CAVITY).astype(np.float32), (padded > 0).astype(np.float32)
-    points = drawn.nonzero_lps()
-    extent = points[:: max(1, len(points) // 5000)]
-    labels = np.zeros((len(motion), *grid.shape), np.uint8)
+class MovingOutline:
+    """The outline's labels at any point of any frame."""
 
-    def carry(frame: int) -> None:
-        box = grid.box_around(motion.move(extent, frame), 4 + drawn.grid.spacing_mm.max() / 2)
-        origins = motion.move(grid.crop(box).points_lps(), motion.reference_frame, frame)
-        index = drawn.grid.to_index(origins) + 1
-        in_heart = sample_linear(heart, index) > 0.5
-        labels[frame][box][in_heart] = np.where(
-            2 * sample_linear(cavity, index[in_heart]) > sample_linear(heart, index[in_heart]), CAVITY, WALL
-        )
+    def __init__(self, outline: Outline, motion: Motion) -> None:
+        self._drawn, self._motion = outline.labels, motion
+        masks = self._drawn.voxels == CAVITY, self._drawn.voxels > 0
+        self._cavity, self._heart = (_Shape(Volume(mask, self._drawn.grid)) for mask in masks)
 
-    threaded_map(carry, range(len(motion)))
-    return labels
+    def at(self, points_lps: Array, frame: int) -> Array:
+        index = self._drawn.grid.to_index(self._motion.move(points_lps, self._motion.reference_frame, frame))
+        in_heart = self._heart.depth(index) > 0
+        labels = np.zeros(in_heart.shape, np.uint8)
+        labels[in_heart] = np.where(self._cavity.depth(index[in_heart], self._heart) > 0, CAVITY, WALL)
+        return labels
+
+    def on_grid(self, grid: Grid) -> Array:
+        """(frames, k, j, i)"""
+        points = self._drawn.nonzero_lps()
+        extent = points[:: max(1, len(points) // 5000)]
+        labels = np.zeros((len(self._motion), *grid.shape), np.uint8)
+
+        def carry(frame: int) -> None:
+            box = grid.box_around(self._motion.move(extent, frame), 4 + self._drawn.grid.spacing_mm.max() / 2)
+            labels[frame][box] = self.at(grid.crop(box).points_lps(), frame)
+
+        threaded_map(carry, range(len(labels)))
+        return labels
 
 
 def carry_volumes(labels: Volume, motion: Motion) -> Array:
@@ -42,4 +51,32 @@ def carry_volumes(labels: Volume, motion: Motion) -> Array:
         points = labels.grid.to_lps(np.argwhere(labels.voxels == label)[:, None] + inside)
         cell = np.ravel_multi_index(tuple(motion.grid.to_index(points).reshape(-1, 3).astype(int).T), cells, "clip")
         content.append(np.bincount(cell, minlength=cells.prod()) * labels.grid.voxel_ml / len(inside))
-    return np.array(threaded_map(lambda frame: content @ motion.volume_ratios(frame).ravel(), range(len(motion))))
+    contents = np.array(content)
+    return np.array(threaded_map(lambda frame: contents @ motion.volume_ratios(frame).ravel(), range(len(motion))))
+
+
+class _Shape:
+    """A mask that can be read between its voxels.
+
+    Between thick slices it is the contours that are interpolated, through their signed distances.
+    Blending the masks would make a contour jump from one slice's to the next's.
+    """
+
+    def __init__(self, mask: Volume) -> None:
+        padded, thick = np.pad(mask.voxels, 1), thick_axes(mask.grid)
+        self._axis = int(thick.argmax()) if thick.any() else None
+        self._values = padded.astype(np.float32)
+        if self._axis is not None:
+            slices, values = np.moveaxis(padded, self._axis, 0), np.moveaxis(self._values, self._axis, 0)
+            self._drawn = slices.any(axis=(1, 2))
+            drawn = np.flatnonzero(self._drawn)
+            for number, plane in enumerate(values):
+                inside = slices[drawn[np.abs(drawn - number).argmin()]]
+                plane[:] = ndimage.distance_transform_edt(inside) - ndimage.distance_transform_edt(~inside)
+
+    def depth(self, index: Array, within: "_Shape | None" = None) -> Array:
+        """Positive inside. A mask that fills most of what is left of `within` counts as inside too."""
+        values = sample_linear(self._values, index + 1)
+        if self._axis is None:
+            return 2 * values - (sample_linear(within._values, index + 1) if within else 1)
+        return values * self._drawn.take(np.rint(index[..., self._axis] + 1).astype(int), mode="clip")

@@ -7,6 +7,7 @@ from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array
 from cardiacmotion.images.grid import Grid
 from cardiacmotion.motion.basis import WallMotion, displace
+from cardiacmotion.motion.folds import unfold
 from cardiacmotion.motion.motion import Motion, quantise
 from cardiacmotion.parallel import threaded_map
 
@@ -26,12 +27,13 @@ def motion_grid(wall: Wall) -> Grid:
     return Grid(shape, spacing * wall.axes.directions_lps[::-1], wall.axes.to_lps(low * spacing))
 
 
-def extend(fitted: WallMotion, reference: int) -> Motion:
+def extend(fitted: WallMotion, reference: int, textured: bool) -> Motion:
     """Outside the wall, space follows the nearest wall. The cavity is interpolated from its lining.
 
     Across the long axis the cavity shrinks while the wall thickens, so there it is a membrane that
     meets the wall at an angle. Along the axis nothing marks the boundary, and it continues the
     wall's slope: the cavity's open end stays one smooth surface with the wall's cut edge.
+    Only a `textured` wall shows that slope; for any other, the open end is a membrane too.
     """
     basis, wall = fitted.basis, fitted.basis.wall
     grid = motion_grid(wall)
@@ -43,7 +45,10 @@ def extend(fitted: WallMotion, reference: int) -> Motion:
     shells = feet + heights[..., None] * normals
     known = displace(coefficients, basis.above(feet, normals, heights)).reshape(len(coefficients), 3, 2, -1)
     across = _Spline(shells[0], known[:, :2, 0], power=1)
-    along = _Spline(shells.reshape(-1, 3), known[:, 2:].reshape(len(known), 1, -1), power=3)
+    if textured:
+        along = _Spline(shells.reshape(-1, 3), known[:, 2:].reshape(len(known), 1, -1), power=3)
+    else:
+        along = _Spline(shells[0], known[:, 2:, 0], power=1)
     slopes = np.linalg.lstsq(_homogeneous(shells[1]), known[:, :, 1].reshape(-1, len(feet)).T)[0][:3].T
 
     def at(points: Array) -> Array:
@@ -59,7 +64,7 @@ def extend(fitted: WallMotion, reference: int) -> Motion:
 
     nodes = wall.axes.to_heart(grid.points_lps().reshape(-1, 3))
     shifts = np.concatenate(threaded_map(at, np.array_split(nodes, len(nodes) // 4000 + 1)), axis=2)
-    return Motion(grid, shifts.reshape(-1, 3, *grid.shape), reference)
+    return unfold(Motion(grid, shifts.reshape(-1, 3, *grid.shape), reference))
 
 
 class _Spline:

@@ -6,11 +6,11 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.images.grid import Grid
-from cardiacmotion.images.interpolation import sample_linear, undo_shift
+from cardiacmotion.images.interpolation import compiled, sample_linear, undo_shift
 from cardiacmotion.parallel import threaded_map
 
 QUANTUM_MM = 2.0**-9
-"""Displacements are multiples of this, which is far below their error and lets them be stored compactly."""
+"""Displacements are multiples of this, which is far below their error and lets them be stored in 16 bits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,18 +49,35 @@ class Motion:
 
     def volume_ratios(self, frame: int) -> Array:
         """det F in each cell between the grid's nodes, (k - 1, j - 1, i - 1). It is negative where space folds."""
-        columns = []
-        for axis in range(3):
-            edges = np.diff(self.displacements[frame], axis=axis + 1)
-            for other in {1, 2, 3} - {axis + 1}:
-                edges = np.moveaxis(edges, other, 0)
-                edges = np.moveaxis(edges[1:] + edges[:-1], 0, other)
-            columns.append(edges / 4 + self.grid.steps_lps[axis, :, None, None, None].astype(np.float32))
-        a, b, c = columns
-        return sum(a[n] * (b[n - 2] * c[n - 1] - b[n - 1] * c[n - 2]) for n in range(3)) / np.linalg.det(
-            self.grid.steps_lps
-        )
+        return volume_ratios(self.displacements[frame], self.grid)
+
+
+def volume_ratios(shifts_mm: Array, grid: Grid) -> Array:
+    steps = grid.steps_lps.astype(np.float32)
+    return _cell_volumes(shifts_mm, steps) / np.linalg.det(steps)
 
 
 def quantise(shifts_mm: Array) -> Array:
-    return np.rint(shifts_mm / QUANTUM_MM).astype(np.float32) * np.float32(QUANTUM_MM)
+    return np.clip(np.rint(shifts_mm / QUANTUM_MM), -32767, 32767).astype(np.float32) * np.float32(QUANTUM_MM)
+
+
+@compiled
+def _cell_volumes(shifts: Array, steps: Array) -> Array:
+    volumes = np.empty((shifts.shape[1] - 1, shifts.shape[2] - 1, shifts.shape[3] - 1), np.float32)
+    edges = np.empty((3, 3, volumes.shape[2]), np.float32)
+    for k in range(volumes.shape[0]):
+        for j in range(volumes.shape[1]):
+            for n in range(3):
+                p, q, r, s = shifts[n, k, j], shifts[n, k, j + 1], shifts[n, k + 1, j], shifts[n, k + 1, j + 1]
+                for i in range(volumes.shape[2]):
+                    a, b, c, d = p[i] + p[i + 1], q[i] + q[i + 1], r[i] + r[i + 1], s[i] + s[i + 1]
+                    edges[0, n, i] = steps[0, n] + (c + d - a - b) / 4
+                    edges[1, n, i] = steps[1, n] + (b + d - a - c) / 4
+                    edges[2, n, i] = steps[2, n] + (a + b + c + d) / 4 - (p[i] + q[i] + r[i] + s[i]) / 2
+            for i in range(volumes.shape[2]):
+                volumes[k, j, i] = (
+                    edges[0, 0, i] * (edges[1, 1, i] * edges[2, 2, i] - edges[1, 2, i] * edges[2, 1, i])
+                    - edges[0, 1, i] * (edges[1, 0, i] * edges[2, 2, i] - edges[1, 2, i] * edges[2, 0, i])
+                    + edges[0, 2, i] * (edges[1, 0, i] * edges[2, 1, i] - edges[1, 1, i] * edges[2, 0, i])
+                )
+    return volumes

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from cardiacmotion.images.scales import ScaleSpace
+
 
 @dataclass(frozen=True)
 class Level:
@@ -53,15 +55,19 @@ ECHO = Recipe(
 )
 CINE = Recipe(
     textured=False,
-    coarse=(Level(3, None, 4, (4, 4), 6), Level(1.5, None, 3, (3, 3), 6)),
-    fine=(Level(1.0, None, 2.5, (3, 3), 4), Level(0.0, None, 2.0, (2.5, 2.5), 4)),
-    node_mm=14,
-    appearance=3e3,
+    coarse=(Level(4, 19, 4, (6, 7), 6), Level(2, 13, 3, (5, 6), 6)),
+    fine=(Level(0.6, 7, 2.5, (6, 6), 6),),
+    node_mm=19,
+    appearance=3.3e3,
     tracks_alone=(3e3, 1e3),
     tracks_with_image=(1e1, 1e1),
-    volume=1e4,
-    shear=3e2,
-    smoothness=(0.5, 0.5, 2),
-    whole=0.01,
+    volume=6e3,
+    shear=4.3e2,
+    smoothness=(2.4, 2, 17),
+    whole=0.1,
     jerk=3,
 )
+
+
+def recipe_for(images: ScaleSpace) -> Recipe:
+    return CINE if images.thick_slices else ECHO

@@ -10,6 +10,9 @@ from cardiacmotion.images.scales import Scale
 from cardiacmotion.motion.basis import WallBasis, displace
 from cardiacmotion.parallel import threaded_map
 
+CARRIED_ON = (0.4, 0.15)
+"""The share of the wall's thickening that continues into the cavity, where trabeculae close up, and outside."""
+
 
 class WallSamples:
     """A line stays a parabola as it moves, so only three nodes on it go through the basis.
@@ -33,10 +36,12 @@ class WallSamples:
         kept = kept[KDTree(feet[kept], leafsize=2).indices]  # consecutive lines are neighbours
         feet, normals = feet[kept, None], normals[kept, None]
         inner, thickness = wall.heights(feet)
+        heights = inner + thickness * np.array([0, 0.5, 1])
         span = thickness + sum(margins_mm)
-        heights = inner - margins_mm[0] + span * np.array([0, 0.5, 1])
         count = max(4, round(span.mean() / (0.8 * spacing_mm)))
-        way = (np.arange(count) + np.random.default_rng(0).random((len(feet), 1))) / count
+        depths_mm = span * (np.arange(count) + np.random.default_rng(0).random((len(feet), 1))) / count - margins_mm[0]
+        way = np.clip(depths_mm / thickness, 0, 1)
+        way += np.where(depths_mm < 0, *CARRIED_ON) * (depths_mm / thickness - way)
         self.scale = scale
         self.feet = feet[:, 0]
         self.clarity = np.ones((len(feet), 1), np.float32)
@@ -45,18 +50,18 @@ class WallSamples:
         self.design = basis.above(feet, normals, heights)
         self.nodes_lps = wall.axes.to_lps(feet + heights[..., None] * normals)
         self.blend = np.stack([(1 - way) * (1 - 2 * way), 4 * way * (1 - way), way * (2 * way - 1)], -1, dtype="f4")
-        self._index = scale.grid.to_index(self.nodes_lps).reshape(-1, 3).T.astype(np.float32)
+        starts_lps = wall.axes.to_lps(feet + (inner + depths_mm)[..., None] * normals)
+        self._starts = scale.grid.to_index(starts_lps).astype(np.float32)
         self._values = np.empty((len(scale.frames), len(feet), count), np.float32)
         self._slopes = np.empty((*self._values.shape, 3), np.float32)
 
     def read(self, coefficients: Array) -> tuple[Array, Array]:
         """The image (frames, lines, samples) and its slopes by index (..., 3), valid until the next call."""
         nodes = displace(self.scale.grid.lps_to_index.T @ coefficients, self.design)
-        nodes += self._index
 
         def read_frame(t: int) -> None:
             curves = nodes[t].reshape(3, -1, 3)
-            sample_curves(self.scale.frames[t], curves, self.blend, self._values[t], self._slopes[t])
+            sample_curves(self.scale.frames[t], self._starts, curves, self.blend, self._values[t], self._slopes[t])
 
         threaded_map(read_frame, range(len(nodes)))
         return self._values, self._slopes

@@ -20,19 +20,20 @@ from cardiacmotion.polyaffine.transform import Flow, Polyaffine
 class Demons:
     """Lengths are for an adult's ventricle, and scale with the heart."""
 
-    blurs_mm: tuple[float, ...] = (3.0, 1.6, 0.8)
+    blurs_mm: tuple[float, ...] = (4.4, 2.2, 1.1)
+    background_mm: float = 9.5
     lines: tuple[int, ...] = (200, 300, 450)
-    inner_mm: float = 3.0
-    outer_mm: float = 3.0
-    step_mm: float = 2.0
-    incompressibility: float = 0.01
-    neighbours: float = 0.05
-    matrix_share: float = 0.5
-    shear: float = 0.002
-    edge: float = 1.0
-    epicardium: float = 0.02
-    damping: float = 0.01
-    pair_rounds: int = 12
+    inner_mm: float = 5.0
+    outer_mm: float = 6.5
+    step_mm: float = 10.0
+    incompressibility: float = 0.003
+    neighbours: float = 0.028
+    matrix_share: float = 0.2
+    shear: float = 0.003
+    edge: float = 1.5
+    epicardium: float = 0.12
+    damping: float = 0.005
+    pair_rounds: int = 14
     rounds: int = 3
 
 
@@ -46,7 +47,16 @@ def fit_polyaffine(wall: Wall, regions: Regions, images: ScaleSpace, cycle: Cycl
         + demons.shear * shear(regions)
     )
     levels = [
-        _Level(wall, regions, images.at(blur * wall.size), cycle.reference, lines, blur, penalty, demons)
+        _Level(
+            wall,
+            regions,
+            images.at(blur * wall.size, demons.background_mm * blur**0.5 * wall.size),
+            cycle.reference,
+            lines,
+            blur,
+            penalty,
+            demons,
+        )
         for blur, lines in zip(demons.blurs_mm, demons.lines, strict=True)
     ]
     rounds = max(demons.rounds, round(2 * demons.pair_rounds / cycle.frames))

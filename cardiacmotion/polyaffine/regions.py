@@ -11,8 +11,8 @@ from cardiacmotion.arrays import Array, length, perpendicular, unit
 
 REGIONS = 17
 RINGS = (slice(0, 6), slice(6, 12), slice(12, 16), slice(16, 17))
-RING_WIDTH_RAD = 0.2
-CONCENTRATION = (5.0, 5.0, 3.0, 0.0)
+RING_WIDTH_RAD = 0.22
+CONCENTRATION = (4.5, 4.5, 2.7, 0.0)
 """Of each ring's von Mises weights: the Gaussian's counterpart for an angle."""
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from cardiacmotion.arrays import Array
 from cardiacmotion.images.grid import Grid
 from cardiacmotion.images.interpolation import follow_velocity
+from cardiacmotion.motion.folds import unfold
 from cardiacmotion.motion.motion import Motion, quantise
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.polyaffine.regions import REGIONS, Regions
@@ -45,7 +46,8 @@ class Polyaffine:
     def motion(self, grid: Grid) -> Motion:
         flow, nodes = Flow(self.regions), grid.points_lps().reshape(-1, 3)
         shifts = threaded_map(lambda frame: quantise(flow.move(frame, nodes) - nodes).T, self.coefficients)
-        return Motion(grid, np.reshape(shifts, (-1, 3, *grid.shape)), self.reference_frame)
+        motion = Motion(grid, np.ascontiguousarray(shifts).reshape(-1, 3, *grid.shape), self.reference_frame)
+        return unfold(motion)  # the exact map cannot fold, but its samples can where a cavity all but closes
 
 
 class Flow:

@@ -12,9 +12,8 @@ from cardiacmotion.images.interpolation import sample_linear
 from cardiacmotion.images.sequence import ImageSequence
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.simulation.heart import Heart
-from cardiacmotion.simulation.study import Pose, Study
+from cardiacmotion.simulation.study import BEAT_MS, Pose, Study
 
-BEAT_MS = 900.0
 ECHOGENICITY = {"blood": 0.07, "wall": 1.0, "around": 0.45}
 PHASE_RAD_PER_MM = 6.0
 DYNAMIC_RANGE_DB = 45.0
@@ -37,7 +36,7 @@ class Echo:
     seed: int = 0
 
 
-def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:  # noqa: B008 (frozen)
+def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:
     """Scatterers ride on the heart; each frame sums their echoes by beam, and is then scan converted."""
     random = np.random.default_rng(echo.seed)
     tilt = Rotation.from_euler("zx", [random.uniform(0, 360), random.uniform(-5, 5)], degrees=True).as_matrix()

@@ -13,6 +13,8 @@ from cardiacmotion.images.sequence import ImageSequence
 from cardiacmotion.images.writing import write_sequence, write_volume
 from cardiacmotion.simulation.heart import Heart
 
+BEAT_MS = 900.0
+
 
 @dataclass(frozen=True, eq=False)
 class Pose:

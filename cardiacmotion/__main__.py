@@ -1,0 +1,6 @@
+"""`python -m cardiacmotion`"""
+
+from cardiacmotion.cli.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

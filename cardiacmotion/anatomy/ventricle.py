@@ -1,0 +1,40 @@
+"""Everything that one outline says about a ventricle."""
+
+from dataclasses import dataclass
+
+from cardiacmotion.anatomy.axes import Axes, find_axes
+from cardiacmotion.anatomy.breath_holds import SliceShifts, find_slice_shifts
+from cardiacmotion.anatomy.landmarks import Landmarks
+from cardiacmotion.anatomy.mesh import WallMesh, build_mesh
+from cardiacmotion.anatomy.outline import Outline, find_ventricle
+from cardiacmotion.anatomy.wall import Wall, fill_undrawn_slices, fit_wall
+from cardiacmotion.images.grid import Grid, Volume
+
+
+@dataclass(frozen=True, eq=False)
+class Ventricle:
+    """The outlined frame's anatomy, with its slices in line."""
+
+    outline: Outline
+    axes: Axes
+    mesh: WallMesh
+    shifts: SliceShifts
+
+
+def model_ventricle(drawn: Volume, landmarks: Landmarks | None, image: Grid) -> tuple[Ventricle, Wall, list[str]]:
+    """The ventricle, its smooth wall, and notes on what had to be mended."""
+    outline, notes = find_ventricle(drawn, image), []
+    shifts = find_slice_shifts(outline, image)
+    if shifts.count:
+        notes.append(f"{shifts.count} slices lay out of line, as after a different breath-hold, and were aligned.")
+        outline = shifts.align_outline(outline)
+        landmarks = landmarks and Landmarks(*(point + shifts.at(point) for point in landmarks.named().values()))
+    axes = find_axes(outline, landmarks)
+    if axes.oriented and landmarks is None:
+        notes.append("The segments are numbered from the right-ventricle label and the patient's axes.")
+    wall = fit_wall(outline, axes)
+    filled, gaps = fill_undrawn_slices(wall)
+    if gaps:
+        notes.append(f"The wall is not drawn on {gaps} inner slices, and was interpolated there.")
+        wall = fit_wall(filled, axes)
+    return Ventricle(wall.outline, axes, build_mesh(wall), shifts), wall, notes

@@ -1,0 +1,29 @@
+"""What the command line prints."""
+
+import sys
+from collections.abc import Iterable
+
+from cardiacmotion.results.pages import figure_text
+from cardiacmotion.results.result import Result
+
+HEADLINE = {"EF": "ef_percent", "GLS": "gls_percent", "GCS": "gcs_percent", "GRS": "grs_percent"}
+
+
+def show_progress(stage: str, done: float) -> None:
+    """A bar on a terminal. In a log, a line for each stage once the inputs are accepted, so bad input is one line."""
+    if sys.stderr.isatty():
+        bar = f"[{'#' * round(20 * done):<20}] {stage}" if done < 1 else ""
+        print(f"\r\x1b[K{bar}", end="", file=sys.stderr, flush=True)
+    elif 0 < done < 1:
+        print(f"{done:4.0%} {stage}", flush=True)
+
+
+def finish(lines: Iterable[str]) -> None:
+    show_progress("", 1)
+    for line in lines:
+        print(line)
+
+
+def describe(result: Result) -> list[str]:
+    figures = result.measures.figures
+    return ["   ".join(f"{name} {figure_text(figures[key])}%" for name, key in HEADLINE.items()), *result.warnings]

@@ -1,0 +1,80 @@
+"""The commands and their options. Nothing heavy is imported here, so that help is instant."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NoReturn
+
+import cardiacmotion
+from cardiacmotion.errors import InputError
+from cardiacmotion.settings import SETTINGS, value_type
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see '{self.prog} --help')")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="cardiacmotion", description="Left-ventricle motion and strain from 4D echo and cine MR.")
+    parser.add_argument("--version", action="version", version=cardiacmotion.__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    _command(commands, "demo", "simulate studies and analyse them")
+
+    for name, purpose in (
+        ("track", "track 4D echo with the flow network"),
+        ("fit", "fit polyaffine motion to cine MR"),
+    ):
+        command = _command(commands, name, purpose, "analyse")
+        command.set_defaults(method=name)
+        _study(command)
+        _file(command, "--points", "a CSV of points to follow, with columns l,p,s in mm")
+        _file(command, "--regions", "labels of regions to give strain in")
+        command.add_argument("--scene", action="store_true", help="also write scene.mrb, which opens in Slicer")
+        _settings(command, SETTINGS[name])
+
+    command = _command(commands, "markers", "compare a result's strain with implanted crystals")
+    command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
+    command.add_argument("crystals", type=Path, metavar="MARKERS.csv", help="columns frame,crystal,l,p,s,cubes")
+    return parser
+
+
+def _command(commands: Any, name: str, purpose: str, action: str = "") -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(name, help=purpose, description=purpose)
+    command.set_defaults(action=action or name)
+    command.add_argument("--out", type=Path, required=True, help="where to write; it replaces only earlier output")
+    return command
+
+
+def _study(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "sequence", nargs="+", type=Path, metavar="SEQUENCE", help="a 4D file, a DICOM folder, or a file for each frame"
+    )
+    _file(command, "--labels", "the cavity and the wall on the reference frame")
+    _file(command, "--landmarks", "a Slicer point list: apex, base, anterior insertion, inferior insertion")
+
+
+def _file(command: argparse.ArgumentParser, option: str, meaning: str) -> None:
+    command.add_argument(option, type=Path, metavar="FILE", help=meaning)
+
+
+def _settings(command: argparse.ArgumentParser, settings: Any) -> None:
+    group = command.add_argument_group("settings")
+    for setting in fields(settings):
+        name, meaning, kind = setting.name.replace("_", "-"), setting.metadata["meaning"], value_type(setting)
+        if kind is bool:
+            option, action = (f"--no-{name}", "store_false") if setting.default else (f"--{name}", "store_true")
+            group.add_argument(
+                option, dest=setting.name, action=action, help="do not " * bool(setting.default) + meaning
+            )
+            continue
+        choices = setting.metadata["choices"] or None
+        group.add_argument(
+            f"--{name}",
+            type=str.lower if choices else kind,
+            default=setting.default,
+            choices=choices,
+            metavar=None if choices else {int: "N", float: "X"}.get(kind),
+            help=meaning.replace("%", "%%") + ("" if setting.default is None else " (default: %(default)s)"),
+        )

@@ -1,0 +1,1 @@
+"""One call for each command: inputs in, and an object with `save` out."""

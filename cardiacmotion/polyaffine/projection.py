@@ -1,0 +1,43 @@
+"""The polyaffine parameters that best match a known motion."""
+
+import numpy as np
+
+from cardiacmotion.anatomy.axes import Axes
+from cardiacmotion.anatomy.mesh import WallMesh, cell_centres
+from cardiacmotion.arrays import Array, length, perpendicular, unit
+from cardiacmotion.motion.motion import Motion
+from cardiacmotion.parallel import threaded_map
+from cardiacmotion.polyaffine.penalties import neighbour_similarity
+from cardiacmotion.polyaffine.regions import Regions
+from cardiacmotion.polyaffine.transform import Flow, Polyaffine
+
+ROUNDS = 6
+STIFFNESS = 0.003
+
+
+def project(motion: Motion, axes: Axes, mesh: WallMesh, frame: int) -> Polyaffine:
+    """The transformation from `frame`, with the regions where they are on that frame."""
+    regions = Regions.of(_moved(axes, motion, frame), motion.move(mesh.nodes_lps[1], frame), mesh.segments)
+    paths = motion.trajectories(cell_centres(mesh.nodes_lps)[:, ::2, ::3].reshape(-1, 3))
+    weights = np.tile(mesh.areas_mm2[::2, ::3].ravel(), 3)
+    flow, design = Flow(regions), regions.design(paths[frame]).astype(float)
+    weighted = design.T * weights / weights.sum()
+    penalty = STIFFNESS * neighbour_similarity(regions, paths[frame])
+    inverse = np.linalg.inv(np.kron(weighted @ design, np.eye(3)) + penalty + 1e-9 * np.eye(len(penalty)))
+
+    def solve(targets: Array) -> Array:
+        coefficients = np.zeros((design.shape[1], 3))
+        for _ in range(ROUNDS):
+            pull = weighted @ (targets - flow.move(coefficients, paths[frame]))
+            coefficients += (inverse @ (pull.ravel() - penalty @ coefficients.ravel())).reshape(-1, 3)
+        return coefficients
+
+    return Polyaffine.from_coefficients(regions, np.array(threaded_map(solve, paths)), frame)
+
+
+def _moved(axes: Axes, motion: Motion, frame: int) -> Axes:
+    apex, base = motion.move(axes.to_lps(np.outer([0, axes.length_mm], [0, 0, 1])), frame)
+    z = unit(base - apex)
+    x = unit(perpendicular(axes.directions_lps[0], z))
+    y = np.cross(z, x) * np.sign(np.linalg.det(axes.directions_lps))
+    return Axes(apex, np.stack([x, y, z]), float(length(base - apex)), axes.septum_rad)

@@ -1,0 +1,1 @@
+"""What is stored and shown: result folders, tables, meshes and reports."""

@@ -1,0 +1,72 @@
+"""A result as tables, for CSV files and for Slicer."""
+
+import csv
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.results.result import Result
+from cardiacmotion.strain.curves import Curves
+from cardiacmotion.strain.deformation import COMPONENTS
+
+Table = Mapping[str, Sequence[Any] | Array]
+"""Columns by name. NaN and None are empty cells."""
+
+
+def result_tables(result: Result) -> dict[str, Table]:
+    measures, frames = result.measures, np.arange(len(result.motion))
+    times = np.full(len(frames), np.nan) if result.evidence.times_ms is None else result.evidence.times_ms
+    when = {"frame": frames, "time_ms": times}
+
+    def strain(key: str, curves: Curves) -> Table:
+        return {
+            **{name: np.repeat(values, len(curves.names)) for name, values in when.items()},
+            key: curves.names * len(frames),
+            **{f"{name}_percent": curves.strain[..., n].ravel() for n, name in enumerate(COMPONENTS)},
+            "quality": curves.quality.ravel(),
+        }
+
+    def peaks(key: str, curves: Curves) -> Table:
+        return {
+            key: [name for name in curves.names for _ in COMPONENTS],
+            "component": COMPONENTS * len(curves.names),
+            **{name: values.ravel() for name, values in result.peaks(curves).items()},
+            "quality": np.repeat(curves.quality.mean(axis=0), len(COMPONENTS)),
+        }
+
+    tables = {
+        "strain": strain("segment", measures.segments),
+        "peaks": peaks("segment", measures.segments),
+        "volumes": when | {"cavity_ml": measures.volumes_ml[:, 0], "myocardium_ml": measures.volumes_ml[:, 1]},
+    }
+    if measures.figures["twist_degrees"] is not None:
+        tables["twist"] = when | {"twist_degrees": measures.twist_degrees}
+    if measures.regions.names:
+        tables |= {"regions": strain("region", measures.regions), "region-peaks": peaks("region", measures.regions)}
+    return tables
+
+
+def write_table(path: Path, table: Table) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(cell_text, table))
+        writer.writerows(zip(*(map(cell_text, column) for column in table.values()), strict=True))
+
+
+def write_points(path: Path, trajectories: Array) -> None:
+    """From (frames, points, 3)."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write("frame,point,l,p,s\n")
+        for frame, points in enumerate(trajectories):
+            file.writelines(f"{frame},{n},{x:.4f},{y:.4f},{z:.4f}\n" for n, (x, y, z) in enumerate(points.tolist()))
+
+
+def cell_text(value: Any) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) or value[:1] in ("\t", "\r") else value
+    return "" if value is None or math.isnan(value) else f"{round(float(value), 3) + 0.0:.10g}"

@@ -1,0 +1,64 @@
+"""Planes through the heart, with its contours: all that a result keeps of the images."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmotion.anatomy.axes import Axes
+from cardiacmotion.anatomy.ventricle import Ventricle
+from cardiacmotion.arrays import Array
+from cardiacmotion.images.interpolation import sample_linear
+from cardiacmotion.images.scales import thick_axes
+from cardiacmotion.images.sequence import ImageSequence
+from cardiacmotion.motion.carry import MovingOutline
+from cardiacmotion.motion.motion import Motion
+
+PIXELS = 144
+PLANES = ("Basal", "Mid", "Apical", "Septal to lateral", "Inferior to anterior")
+
+
+@dataclass(frozen=True, eq=False)
+class Views:
+    """Both are (2 phases, 5 planes, rows, columns), at end-diastole and end-systole."""
+
+    images: Array
+    labels: Array
+
+
+def take_views(sequence: ImageSequence, ventricle: Ventricle, motion: Motion, frames: tuple[int, int]) -> Views:
+    """`sequence` has its slices in line."""
+    grid = sequence.grid
+    points = _planes(ventricle)
+    index, inside = grid.to_index(points), grid.contains(points)
+    values = np.stack([sample_linear(sequence.voxels[frame], index) for frame in frames])
+    low, high = np.percentile(values[:, inside], [1, 99.5])
+    images = np.clip((values - low) / max(high - low, 1e-9), 0, 1) * 255 * inside
+    return Views(images.astype(np.uint8), outline_views(ventricle, motion, frames))
+
+
+def outline_views(ventricle: Ventricle, motion: Motion, frames: tuple[int, int]) -> Array:
+    points, outline = _planes(ventricle), MovingOutline(ventricle.outline, motion)
+    return np.stack([outline.at(points, frame) for frame in frames])
+
+
+def _planes(ventricle: Ventricle) -> Array:
+    """(5, rows, columns, 3). Short axes have anterior on top and the septum on the left, like a bull's-eye."""
+    axes: Axes = ventricle.axes
+    nodes = axes.to_heart(ventricle.mesh.nodes_lps[2])
+    turn = (axes.septum_rad or 0) / 2
+    septal, z = np.array([np.cos(turn), np.sin(turn), 0]), np.array([0, 0, 1])
+    anterior = np.cross(septal, z)
+    steps = np.linspace(-1, 1, PIXELS)
+
+    def plane(level: float, down: Array, right: Array, half_mm: float) -> Array:
+        return level * axes.length_mm * z + half_mm * (steps[:, None, None] * down + steps[:, None] * right)
+
+    across, along = np.hypot(nodes[..., 0], nodes[..., 1]).max() + 8, 0.55 * axes.length_mm + 14
+    short = [plane(level, -anterior, -septal, across) for level in (0.72, 0.48, 0.22)]
+    long = [plane(0.45, z, right, max(along, across)) for right in (-septal, anterior)]
+    grid = ventricle.shifts.grid
+    index = grid.to_index(axes.to_lps(np.stack(short + long)))
+    if (thick := thick_axes(grid)).any():  # show acquired slices, not blends of two
+        index[:3, ..., thick] = index[:3, ..., thick].mean(axis=(1, 2), keepdims=True)
+        index[..., thick] = np.rint(index[..., thick])
+    return grid.to_lps(index)

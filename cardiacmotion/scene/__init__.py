@@ -1,0 +1,12 @@
+"""MRML nodes in and out. This is the only package that imports slicer, and the only one that knows RAS."""
+
+from importlib.util import find_spec
+
+from cardiacmotion.errors import InputError
+
+
+def check_available() -> None:
+    if find_spec("slicer") is None:
+        raise InputError(
+            "writing a scene needs Slicer's libraries; install them with: pip install slicer-core==5.12.4.0"
+        )

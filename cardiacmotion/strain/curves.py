@@ -1,0 +1,72 @@
+"""Strain curves of the segments, the whole wall, and regions that the user drew."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmotion.anatomy.mesh import WallMesh
+from cardiacmotion.anatomy.segments import APEX
+from cardiacmotion.arrays import Array
+from cardiacmotion.images.grid import Volume
+
+GLOBAL = "global"
+POOR_QUALITY = 0.45
+"""A region under this is marked."""
+LEAST_QUALITY = 0.25
+"""Wall under this is not measured."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """`strain` is (frames, regions, 4 components) in percent, NaN where left out. `quality` is (frames, regions)."""
+
+    names: tuple[str, ...]
+    strain: Array
+    quality: Array
+
+    def __getitem__(self, name: str | int) -> Array:
+        """(frames, 4 components) of one region: `curves[10]` or `curves["global"]`."""
+        return self.strain[:, self.names.index(str(name))]
+
+    def poor(self) -> list[str]:
+        return [name for name, mean in zip(self.names, self.quality.mean(axis=0), strict=True) if mean < POOR_QUALITY]
+
+
+def measured_cells(mesh: WallMesh, quality: Array) -> Array:
+    """(levels, angles): where the wall is both drawn and seen."""
+    return mesh.drawn & (quality.mean(axis=0) >= LEAST_QUALITY)
+
+
+def segment_shares(mesh: WallMesh, oriented: bool) -> dict[str, Array]:
+    """Each cell's share in each segment. The global figures leave out the apex, where directions are undefined."""
+    segments = {str(number): mesh.segments == number for number in range(1, APEX + 1)} if oriented else {}
+    return segments | {GLOBAL: mesh.segments != APEX}
+
+
+def drawn_shares(mesh: WallMesh, labels: Volume, names: dict[int, str]) -> dict[str, Array]:
+    """The share of each cell's thickness that lies in each label."""
+    inner, _, outer = mesh.centres_lps
+    found = labels.at(inner + np.multiply.outer(np.linspace(0.1, 0.9, 5), outer - inner))
+    shares: dict[str, Array] = {}
+    for value in np.unique(labels.voxels[labels.voxels != 0]):
+        name = names.get(int(value), f"{value:g}")
+        shares[f"{name} ({value:g})" if name in shares else name] = (found == value).mean(axis=0)
+    return shares
+
+
+def region_curves(
+    strain: Array, quality: Array, mesh: WallMesh, areas: Array, shares: dict[str, Array]
+) -> tuple[Curves, dict[str, str]]:
+    """Area-weighted means of the cells' strain, and why any region has none. A region needs half of its wall."""
+    whole = np.array(list(shares.values())).reshape(len(shares), areas.size) * areas.ravel()
+    drawn, usable = whole * mesh.drawn.ravel(), whole * measured_cells(mesh, quality).ravel()
+    causes = (
+        (whole.sum(axis=1) == 0, "it holds none of the wall"),
+        (2 * drawn.sum(axis=1) < whole.sum(axis=1), "most of it is not in the outline"),
+        (2 * usable.sum(axis=1) < whole.sum(axis=1), "the images do not show most of it well enough to track"),
+    )
+    reasons = {name: why for fails, why in causes[::-1] for name, failed in zip(shares, fails, strict=True) if failed}
+    totals = np.where([name in reasons for name in shares], np.nan, usable.sum(axis=1))
+    means = usable @ strain.reshape(len(strain), areas.size, -1) / totals[:, None]
+    qualities = quality.reshape(len(quality), -1) @ drawn.T / np.maximum(drawn.sum(axis=1), 1e-9)
+    return Curves(tuple(shares), means, qualities), reasons

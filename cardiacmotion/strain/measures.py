@@ -1,0 +1,125 @@
+"""Every figure of a result, with the reason for any that the input cannot support."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmotion.anatomy.segments import APEX
+from cardiacmotion.anatomy.ventricle import Ventricle
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.motion.carry import carry_volumes
+from cardiacmotion.motion.motion import Motion
+from cardiacmotion.settings import Settings
+from cardiacmotion.strain.curves import GLOBAL, Curves, measured_cells, region_curves, segment_shares
+from cardiacmotion.strain.deformation import cell_strain
+from cardiacmotion.strain.rotation import segment_volumes_ml, twist
+from cardiacmotion.strain.timing import FEWEST_FRAMES, dyssynchrony_percent
+
+MUSCLE_G_PER_ML = 1.05
+SAME_VOLUME = 0.01
+"""The outlined frame is end-diastole unless another's cavity is larger by this share, which drift can fake."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the images could show."""
+
+    quality: Array
+    """(frames, levels, angles)"""
+    times_ms: Array | None
+    closed: bool
+    textured: bool
+    drawn_regions: dict[str, Array]
+    """The share of each of the mesh's cells in each region that the user drew."""
+
+
+@dataclass(frozen=True, eq=False)
+class Measures:
+    ed_frame: int
+    es_frame: int
+    figures: dict[str, float | None]
+    left_out: dict[str, str]
+    """Why each missing figure or curve is missing."""
+    segments: Curves
+    regions: Curves
+    volumes_ml: Array
+    """(frames, 2): the cavity and the wall."""
+    twist_degrees: Array
+    """(frames,)"""
+    cells: Array
+    """(frames, levels, angles, 4 components): strain in percent, NaN where it is not measured."""
+
+
+def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: Settings) -> Measures:
+    mesh, frames = ventricle.mesh, len(motion)
+    volumes = carry_volumes(ventricle.outline.labels, motion)
+    ed, es = _phases(volumes[:, 0], motion.reference_frame, settings)
+    nodes = motion.trajectories(mesh.nodes_lps)
+    cells = cell_strain(nodes, ed, settings.strain, settings.layer)
+    (segments, segment_gaps), (regions, region_gaps) = (
+        region_curves(cells, evidence.quality, mesh, mesh.areas_mm2, shares)
+        for shares in (segment_shares(mesh, ventricle.axes.oriented), evidence.drawn_regions)
+    )
+    usable = measured_cells(mesh, evidence.quality)
+    cells[:, ~usable] = np.nan
+    left_out = {f"segment {name}": why for name, why in segment_gaps.items() if name != GLOBAL}
+    left_out |= {f"region {name}": why for name, why in region_gaps.items()}
+    figures: dict[str, float | None] = {}
+
+    def report(values: dict[str, float], *obstacles: str | bool | None) -> bool:
+        why = next((obstacle for obstacle in obstacles if isinstance(obstacle, str)), None)
+        figures.update({name: None if why else round(float(value), 2) + 0.0 for name, value in values.items()})
+        left_out.update(dict.fromkeys(values, why) if why else {})
+        return not why
+
+    untracked = GLOBAL in segment_gaps and "the images do not show most of the wall well enough to track"
+    unoriented = not ventricle.axes.oriented and "without landmarks the segments cannot be told apart"
+    if unoriented:
+        left_out["segments"] = unoriented
+    (edv, wall), esv, surface = volumes[ed], volumes[es, 0], settings.body_surface_m2
+    at_ed = {"edv_ml": edv, "mass_g": MUSCLE_G_PER_ML * wall}
+    for values, obstacle in ((at_ed, ed != motion.reference_frame and untracked), ({"esv_ml": esv}, untracked)):
+        report(values, obstacle)
+        indexed = {f"{name}_per_m2": value / (surface or 1) for name, value in values.items()}
+        report(indexed, obstacle, not surface and "no body surface area was given")
+    radial, circumferential, longitudinal, area = segments[GLOBAL][es]
+    report({"ef_percent": 100 * (1 - esv / edv), "gls_percent": longitudinal}, untracked)
+    report({"gcs_percent": circumferential, "grs_percent": radial, "gas_percent": area}, untracked)
+
+    weights = mesh.areas_mm2 * usable
+    ends = (mesh.segments <= 6, (mesh.segments > 12) & (mesh.segments < APEX))
+    unseen = any(2 * weights[ring].sum() < mesh.areas_mm2[ring].sum() for ring in ends)
+    turns, apart_mm = twist(nodes[:, 1], mesh.segments, weights + 1e-9, ed)
+    if not report(
+        {"twist_degrees": turns[es], "torsion_degrees_per_cm": 10 * turns[es] / apart_mm},
+        not evidence.textured and "rotation shows only in speckle that is tracked, and a cine wall has none",
+        unoriented,
+        unseen and "most of the basal or apical wall was not tracked",
+    ):
+        turns[:] = np.nan
+
+    few = frames < FEWEST_FRAMES and f"timing needs at least {FEWEST_FRAMES} frames"
+    partial = not evidence.closed and "the clip is not one whole beat"
+    gaps = bool(set(segment_gaps) - {str(APEX)}) and "it needs all of segments 1 to 16"
+    index = dyssynchrony_percent(segment_volumes_ml(nodes[:, 0], mesh), ed)
+    report({"dyssynchrony_percent": index}, few, partial, unoriented, gaps)
+    if few:
+        left_out["peaks and their times"] = few
+    elif evidence.times_ms is None:
+        left_out["strain rates and times in ms"] = "the frame time is unknown"
+    if untracked:
+        volumes[np.arange(frames) != motion.reference_frame] = np.nan
+    return Measures(ed, es, figures, left_out, segments, regions, volumes, turns, cells.astype(np.float32))
+
+
+def _phases(cavity_ml: Array, reference: int, settings: Settings) -> tuple[int, int]:
+    frames = np.arange(len(cavity_ml))
+    ed, es = settings.ed_frame, settings.es_frame
+    if ed is None:
+        ed = int(np.where(frames == es, 0, cavity_ml * (1 + SAME_VOLUME * (frames == reference))).argmax())
+    if es is None:
+        es = int(np.where(frames == ed, np.inf, cavity_ml).argmin())
+    if cavity_ml[es] > (1 + 5 * SAME_VOLUME) * cavity_ml[ed]:
+        raise InputError(f"the cavity is larger at end-systole (frame {es}) than at end-diastole (frame {ed})")
+    return ed, es
