@@ -16,7 +16,18 @@ def _setting(
 
 
 @dataclass(frozen=True)
-class Settings:
+class Checked:
+    """Settings whose types, choices and ranges are checked when they are made."""
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            if value is not None or setting.default is not None:
+                object.__setattr__(self, setting.name, _checked(setting, value))
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
     """What every tracker takes."""
 
     reference_frame: int = _setting(0, "the frame that is outlined, counting from 0")
@@ -31,10 +42,7 @@ class Settings:
     layer: str = _setting("wall", "where strain is read", ("wall", "endocardial", "mid-wall", "epicardial"))
 
     def __post_init__(self) -> None:
-        for setting in fields(self):
-            value = getattr(self, setting.name)
-            if value is not None or setting.default is not None:
-                object.__setattr__(self, setting.name, _checked(setting, value))
+        super().__post_init__()
         if self.ed_frame is not None and self.ed_frame == self.es_frame:
             raise InputError("end-diastole and end-systole cannot be the same frame")
 
@@ -61,7 +69,25 @@ class FitSettings(Settings):
     """PolyLogDemons."""
 
 
-SETTINGS: dict[str, type[TrackSettings] | type[FitSettings]] = {"track": TrackSettings, "fit": FitSettings}
+@dataclass(frozen=True)
+class AtlasSettings(Checked):
+    """Population models."""
+
+    alignment: str = _setting(
+        "warp",
+        "how end-systole is brought to one phase: a smooth warp, one shift, or the paper's shift for each region",
+        ("warp", "shift", "regional", "none"),
+    )
+    classifier: str = _setting("discriminant", "the classifier; 2dlda is the paper's", ("discriminant", "2dlda"))
+    explained_variance: float = _setting(0.9, "the share of the variance between subjects that ranks are chosen to keep", within=(0.1, 1))
+    spatial_rank: int | None = _setting(None, "spatial modes; by default chosen from the variance", within=(1, 204))
+    temporal_rank: int | None = _setting(None, "temporal modes; by default chosen from the variance", within=(1, 30))
+    subject_rank: int | None = _setting(None, "subject modes, and CP's rank; by default chosen from the variance", within=(1, 50))
+    permutations: int = _setting(199, "shuffles of the groups for the permutation test", within=(1, 10_000))
+    mix_modalities: bool = _setting(False, "allow echo and cine in one atlas, which may then learn the modality")
+
+
+SETTINGS: dict[str, type[Settings]] = {"track": TrackSettings, "fit": FitSettings, "simulate": FitSettings}
 
 
 def value_type(setting: Field[Any]) -> type:

@@ -9,6 +9,8 @@ from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.arrays import Array, length, perpendicular, unit
 from cardiacmotion.errors import InputError
+from cardiacmotion.images.grid import Volume
+from cardiacmotion.images.scales import thick_axes
 
 LANDMARK_TOLERANCE_MM = 15.0
 USUAL_APEX_LPS = unit(np.array([0.65, -0.55, -0.5]))
@@ -46,7 +48,16 @@ def find_axes(outline: Outline, landmarks: Landmarks | None) -> Axes:
     if landmarks is None:
         return _axes(apex, base, _insertions(outline, apex, base))
     _check(landmarks, outline, apex, base)
+    return axes_from_landmarks(landmarks)
+
+
+def axes_from_landmarks(landmarks: Landmarks) -> Axes:
     return _axes(landmarks.apex, landmarks.base, (landmarks.anterior_insertion, landmarks.inferior_insertion))
+
+
+def axes_of_cavity(cavity: Volume) -> Axes:
+    """From a mask of the cavity alone."""
+    return _axes(*_ends(Outline(Volume(CAVITY * (cavity.voxels != 0).astype(np.uint8), cavity.grid))), None)
 
 
 def _axes(apex: Array, base: Array, insertions: tuple[Array, Array] | None) -> Axes:
@@ -74,6 +85,8 @@ def _ends(outline: Outline) -> tuple[Array, Array]:
     else:  # the wall is drawn over the valves too, or both ends are equally open
         offsets = cavity - cavity.mean(axis=0)
         up = np.linalg.eigh(offsets.T @ offsets)[1][:, -1]
+        if (thick := thick_axes(outline.labels.grid)).any():  # a round cavity has no clear axis, but its stack does
+            up = unit(outline.labels.grid.lps_to_index[:, thick.argmax()])
         up = -up if ((offsets @ up) ** 3).sum() > 0 else up
 
     def end(direction: Array) -> Array:

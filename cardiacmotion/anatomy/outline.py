@@ -53,6 +53,15 @@ def find_ventricle(drawn: Volume, image: Grid) -> Outline:
     return outline
 
 
+def lone_cavity(drawn: Volume) -> Volume | None:
+    """The mask of an outline that has a single label, if that is a solid and not a wall."""
+    labels = _numbered(drawn)
+    if labels.voxels.max() > 1:
+        return None
+    cavity = Volume(ndimage.binary_fill_holes(_largest_part(labels.voxels > 0)), labels.grid)
+    return cavity if cavity.at(cavity.nonzero_lps().mean(axis=0)) else None
+
+
 def _numbered(drawn: Volume) -> Volume:
     """The drawn part, with its labels numbered from 1. The background is the commonest value on the rim."""
     voxels = drawn.voxels

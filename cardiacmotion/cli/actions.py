@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import cardiacmotion
-from cardiacmotion.cli.console import describe, finish, show_progress
+from cardiacmotion.cli.console import finish, show_progress
 from cardiacmotion.results.storage import RESULT
 
 
@@ -17,16 +17,38 @@ def analyse(method: str, out: Path, scene: bool, **options: Any) -> None:
     result = getattr(cardiacmotion, method)(progress=show_progress, **options)
     show_progress("Writing the result", 0.9)
     result.save(out, scene)
-    finish(describe(result))
+    finish(result.describe())
 
 
-def markers(result: Path, crystals: Path, out: Path) -> None:
-    comparison = cardiacmotion.markers(result, crystals)
-    comparison.save(out)
-    finish(comparison.describe())
+def markers(out: Path, **options: Any) -> None:
+    _save(cardiacmotion.markers(**options), out)
+
+
+def compare(out: Path, **options: Any) -> None:
+    _save(cardiacmotion.compare(**options), out)
+
+
+def atlas_build(out: Path, **options: Any) -> None:
+    from cardiacmotion.results.atlas_storage import ATLAS
+
+    ATLAS.check_target(out)
+    _save(cardiacmotion.build_atlas(progress=show_progress, **options), out)
+
+
+def atlas_compare(out: Path, **options: Any) -> None:
+    _save(cardiacmotion.compare_to_atlas(**options), out)
+
+
+def atlas_simulate(out: Path, **options: Any) -> None:
+    _save(cardiacmotion.simulate_from_atlas(**options), out)
 
 
 def demo(out: Path) -> None:
     from cardiacmotion.commands.demo import run_demo
 
     finish(run_demo(out, show_progress))
+
+
+def _save(output: Any, out: Path) -> None:
+    output.save(out)
+    finish(output.describe())

@@ -3,11 +3,6 @@
 import sys
 from collections.abc import Iterable
 
-from cardiacmotion.results.pages import figure_text
-from cardiacmotion.results.result import Result
-
-HEADLINE = {"EF": "ef_percent", "GLS": "gls_percent", "GCS": "gcs_percent", "GRS": "grs_percent"}
-
 
 def show_progress(stage: str, done: float) -> None:
     """A bar on a terminal. In a log, a line for each stage once the inputs are accepted, so bad input is one line."""
@@ -22,8 +17,3 @@ def finish(lines: Iterable[str]) -> None:
     show_progress("", 1)
     for line in lines:
         print(line)
-
-
-def describe(result: Result) -> list[str]:
-    figures = result.measures.figures
-    return ["   ".join(f"{name} {figure_text(figures[key])}%" for name, key in HEADLINE.items()), *result.warnings]

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import cardiacmotion
 from cardiacmotion.errors import InputError
-from cardiacmotion.settings import SETTINGS, value_type
+from cardiacmotion.settings import SETTINGS, AtlasSettings, Settings, value_type
 
 
 class _Parser(argparse.ArgumentParser):
@@ -37,7 +37,30 @@ def build_parser() -> argparse.ArgumentParser:
     command = _command(commands, "markers", "compare a result's strain with implanted crystals")
     command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
     command.add_argument("crystals", type=Path, metavar="MARKERS.csv", help="columns frame,crystal,l,p,s,cubes")
+
+    command = _command(commands, "compare", "set results of one subject side by side, such as rest and stress")
+    command.add_argument("results", nargs="+", type=Path, metavar="RESULT", help="changes are from the first")
+    command.add_argument("--names", nargs="+", metavar="NAME", help="a name for each result")
+
+    _atlas_commands(commands.add_parser("atlas", help="population models").add_subparsers(required=True, metavar="COMMAND"))
     return parser
+
+
+def _atlas_commands(commands: Any) -> None:
+    command = _command(commands, "build", "build and validate mean models and modes", "atlas_build")
+    command.add_argument("cohort", type=Path, metavar="COHORT.csv", help="columns subject,group,result")
+    _settings(command, AtlasSettings)
+
+    command = _command(commands, "compare", "say which group a heart is like, and where it differs", "atlas_compare")
+    command.add_argument("atlas", type=Path, metavar="ATLAS")
+    command.add_argument("result", type=Path, metavar="RESULT")
+    _settings(command, AtlasSettings, "mix_modalities")
+
+    command = _command(commands, "simulate", "make an image beat with a group's mean motion", "atlas_simulate")
+    command.add_argument("atlas", type=Path, metavar="ATLAS")
+    _study(command)
+    command.add_argument("--group", required=True, help="the group whose mean is used")
+    _settings(command, Settings, "reference_frame")
 
 
 def _command(commands: Any, name: str, purpose: str, action: str = "") -> argparse.ArgumentParser:
@@ -59,9 +82,11 @@ def _file(command: argparse.ArgumentParser, option: str, meaning: str) -> None:
     command.add_argument(option, type=Path, metavar="FILE", help=meaning)
 
 
-def _settings(command: argparse.ArgumentParser, settings: Any) -> None:
+def _settings(command: argparse.ArgumentParser, settings: Any, *only: str) -> None:
     group = command.add_argument_group("settings")
     for setting in fields(settings):
+        if only and setting.name not in only:
+            continue
         name, meaning, kind = setting.name.replace("_", "-"), setting.metadata["meaning"], value_type(setting)
         if kind is bool:
             option, action = (f"--no-{name}", "store_false") if setting.default else (f"--{name}", "store_true")

@@ -120,6 +120,8 @@ def analyse(
 
 
 def _timed(sequence: ImageSequence, settings: Settings) -> ImageSequence:
+    if len(sequence) < 2:
+        raise InputError("the sequence has only one frame; motion needs at least two")
     sequence.check_frame(settings.reference_frame, "the reference frame")
     sequence.check_frame(settings.ed_frame, "the end-diastolic frame")
     sequence.check_frame(settings.es_frame, "the end-systolic frame")

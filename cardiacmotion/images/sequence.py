@@ -23,8 +23,6 @@ class ImageSequence:
     def __post_init__(self) -> None:
         if self.voxels.ndim != 4 or self.voxels.shape[1:] != self.grid.shape:
             raise InputError(f"voxels of shape {self.voxels.shape} are not frames on a {self.grid.shape} grid")
-        if len(self) < 2:
-            raise InputError("the sequence has only one frame; motion needs at least two")
         if len(self) > MOST_FRAMES:
             raise InputError(f"the sequence has {len(self)} frames; the limit is {MOST_FRAMES}, of one beat")
         if min(self.grid.shape) < 3:

@@ -24,7 +24,12 @@ class Row:
     cells: dict[str, str]
 
     def text(self, column: str) -> str:
-        return self.cells.get(column, "")
+        """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
+        return re.sub(r"^'(?=[-=+@])", "", self.cells.get(column, ""))
+
+    def path(self, column: str, folder: Path) -> Path:
+        """Relative to `folder`, with the slashes of any system."""
+        return folder / self.text(column).replace("\\", "/")
 
     def number(self, column: str) -> float:
         text = self.text(column).replace("\N{MINUS SIGN}", "-").replace(",", ".")

@@ -1,6 +1,7 @@
 """Volumes and sequences, written as Slicer reads them."""
 
 import os
+import zlib
 from pathlib import Path
 
 import nrrd
@@ -8,16 +9,36 @@ import numpy as np
 import SimpleITK as sitk
 
 from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.images.files import read_image_file
 from cardiacmotion.images.grid import Volume
 from cardiacmotion.images.sequence import ImageSequence
 
 
-def write_volume(path: Path, volume: Volume) -> None:
+def write_volume(path: Path, volume: Volume, signed: bool = False) -> None:
+    """A `signed` file says in its header that it is ours, with a checksum that shows any later edit."""
     image, grid = sitk.GetImageFromArray(volume.voxels), volume.grid
     image.SetOrigin(grid.origin_lps.tolist())
     image.SetSpacing(grid.spacing_mm[::-1].tolist())
     image.SetDirection((grid.steps_lps / grid.spacing_mm[:, None])[::-1].T.ravel().tolist())
-    sitk.WriteImage(image, os.fspath(path), useCompression=True)
+    if signed:
+        image.SetMetaData("ITK_FileNotes", _signature(volume.voxels))
+    try:
+        sitk.WriteImage(image, os.fspath(path), useCompression=True)
+    except RuntimeError as error:
+        raise OSError(0, "an image file could not be written") from error
+
+
+def is_our_outline(path: Path) -> bool:
+    try:
+        file = read_image_file(path, "the earlier outline")
+    except InputError:
+        return False
+    return file.header.get("ITK_FileNotes") == _signature(file.volumes)
+
+
+def _signature(voxels: Array) -> str:
+    return f"CardiacMotion outline {zlib.crc32(voxels.tobytes()):08x}"
 
 
 def frame_index(times_ms: Array | None, frames: int) -> tuple[str, str, list[str]]:

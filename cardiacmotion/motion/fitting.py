@@ -63,7 +63,7 @@ def _samples(basis: WallBasis, images: ScaleSpace, level: Level, clarity: Array 
 
 def _priors(basis: WallBasis, cycle: Cycle, recipe: Recipe) -> list[Energy]:
     return [
-        Tissue(basis, cycle.frames, recipe.volume, recipe.shear),
+        Tissue(basis, cycle.frames, recipe.volume, recipe.shear, recipe.lean),
         Smoothness(basis, cycle, recipe.smoothness, recipe.whole, recipe.jerk),
         Sparsity(basis, cycle.frames, recipe.sparsity),
     ]

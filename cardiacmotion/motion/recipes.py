@@ -32,6 +32,7 @@ class Recipe:
     tracks_with_image: tuple[float, float]
     volume: float
     shear: float
+    lean: float
     smoothness: tuple[float, float, float]
     """For the functions that are constant, linear and quadratic in depth."""
     whole: float
@@ -49,6 +50,7 @@ ECHO = Recipe(
     tracks_with_image=(3e2, 1e1),
     volume=5e4,
     shear=3e1,
+    lean=0,
     smoothness=(0.2, 0.1, 0.3),
     whole=0.01,
     jerk=10,
@@ -56,15 +58,16 @@ ECHO = Recipe(
 CINE = Recipe(
     textured=False,
     coarse=(Level(4, 19, 4, (6, 7), 6), Level(2, 13, 3, (5, 6), 6)),
-    fine=(Level(0.6, 7, 2.5, (6, 6), 6),),
+    fine=(Level(0.4, 5, 2.5, (3.5, 6), 6),),
     node_mm=19,
-    appearance=3.3e3,
+    appearance=1.7e3,
     tracks_alone=(3e3, 1e3),
-    tracks_with_image=(1e1, 1e1),
+    tracks_with_image=(2, 2),
     volume=6e3,
-    shear=4.3e2,
-    smoothness=(2.4, 2, 17),
-    whole=0.1,
+    shear=5.7e2,
+    lean=6.5e4,
+    smoothness=(3.9, 2.5, 11),
+    whole=0.16,
     jerk=3,
 )
 

@@ -8,10 +8,11 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.images.interpolation import sample_curves
 from cardiacmotion.images.scales import Scale
 from cardiacmotion.motion.basis import WallBasis, displace
+from cardiacmotion.motion.sliding import Sliding
 from cardiacmotion.parallel import threaded_map
 
-CARRIED_ON = (0.4, 0.15)
-"""The share of the wall's thickening that continues into the cavity, where trabeculae close up, and outside."""
+CARRIED_ON = 0.4
+"""The share of the wall's thickening that the samples beyond its surfaces take part in."""
 
 
 class WallSamples:
@@ -41,7 +42,7 @@ class WallSamples:
         count = max(4, round(span.mean() / (0.8 * spacing_mm)))
         depths_mm = span * (np.arange(count) + np.random.default_rng(0).random((len(feet), 1))) / count - margins_mm[0]
         way = np.clip(depths_mm / thickness, 0, 1)
-        way += np.where(depths_mm < 0, *CARRIED_ON) * (depths_mm / thickness - way)
+        way += CARRIED_ON * (depths_mm / thickness - way)
         self.scale = scale
         self.feet = feet[:, 0]
         self.clarity = np.ones((len(feet), 1), np.float32)
@@ -52,6 +53,7 @@ class WallSamples:
         self.blend = np.stack([(1 - way) * (1 - 2 * way), 4 * way * (1 - way), way * (2 * way - 1)], -1, dtype="f4")
         starts_lps = wall.axes.to_lps(feet + (inner + depths_mm)[..., None] * normals)
         self._starts = scale.grid.to_index(starts_lps).astype(np.float32)
+        self._sliding = Sliding(scale.grid, normals @ wall.axes.directions_lps, depths_mm - thickness)
         self._values = np.empty((len(scale.frames), len(feet), count), np.float32)
         self._slopes = np.empty((*self._values.shape, 3), np.float32)
 
@@ -62,6 +64,7 @@ class WallSamples:
         def read_frame(t: int) -> None:
             curves = nodes[t].reshape(3, -1, 3)
             sample_curves(self.scale.frames[t], self._starts, curves, self.blend, self._values[t], self._slopes[t])
+            self._sliding.free(self._slopes[t])
 
         threaded_map(read_frame, range(len(nodes)))
         return self._values, self._slopes

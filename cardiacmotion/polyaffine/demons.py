@@ -10,6 +10,7 @@ from cardiacmotion.arrays import Array, dot
 from cardiacmotion.images.interpolation import sample_slopes
 from cardiacmotion.images.scales import Scale, ScaleSpace
 from cardiacmotion.motion.cycle import Cycle
+from cardiacmotion.motion.sliding import Sliding
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.polyaffine.penalties import incompressibility, neighbour_similarity, shear, weighted_normal
 from cardiacmotion.polyaffine.regions import Regions
@@ -21,17 +22,17 @@ class Demons:
     """Lengths are for an adult's ventricle, and scale with the heart."""
 
     blurs_mm: tuple[float, ...] = (4.4, 2.2, 1.1)
-    background_mm: float = 9.5
+    background_mm: float = 9.0
     lines: tuple[int, ...] = (200, 300, 450)
-    inner_mm: float = 5.0
-    outer_mm: float = 6.5
+    inner_mm: float = 3.8
+    outer_mm: float = 5.8
     step_mm: float = 10.0
-    incompressibility: float = 0.003
-    neighbours: float = 0.028
+    incompressibility: float = 0.0037
+    neighbours: float = 0.022
     matrix_share: float = 0.2
     shear: float = 0.003
     edge: float = 1.5
-    epicardium: float = 0.12
+    epicardium: float = 0.1
     damping: float = 0.005
     pair_rounds: int = 14
     rounds: int = 3
@@ -98,6 +99,8 @@ class _Level:
         points = wall.axes.to_lps(feet + (inner + heights)[..., None] * normals)
         seen = scale.visibility(points) > 0.5
         self._points, self._scale, self._step_mm = points[seen], scale, demons.step_mm * wall.size
+        outwards = np.broadcast_to(normals @ wall.axes.directions_lps, points.shape)[seen]
+        self._sliding = Sliding(scale.grid, outwards, (heights - thickness)[seen])
         self._values, self._slopes = self._read(reference, self._points)
         self._design = regions.design(self._points)
 
@@ -108,7 +111,6 @@ class _Level:
         trusted = self._slopes / np.sqrt(steepness + self._floor)[:, None]
         # The epicardial prior: where it shows no edge, the epicardium stays put. It may still slide.
         border = np.exp(-np.square((heights - thickness) / (2 * wall.size)))[seen]
-        outwards = np.broadcast_to(normals @ wall.axes.directions_lps, points.shape)[seen]
         held = weighted_normal(self._design, outwards * np.sqrt(border * (1 - confidence))[:, None])
         count = max(len(self._points), 1)
         self._penalty = penalty + demons.epicardium * held / count
@@ -129,4 +131,5 @@ class _Level:
     def _read(self, frame: int, points_lps: Array) -> tuple[Array, Array]:
         grid = self._scale.grid
         found = sample_slopes(self._scale.frames[frame], grid.to_index(points_lps))
+        self._sliding.free(found[:, 1:])
         return found[:, 0], found[:, 1:] @ grid.lps_to_index.T.astype(np.float32)

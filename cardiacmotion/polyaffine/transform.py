@@ -53,10 +53,11 @@ class Polyaffine:
 class Flow:
     """Eq. 1 tabulated on a lattice around the heart, which makes its exponential cheap."""
 
-    def __init__(self, regions: Regions) -> None:
+    def __init__(self, regions: Regions, margin: float = 0.75) -> None:
+        """`margin` is how far the lattice reaches past the wall, in units of the heart's size."""
         axes, step = regions.axes, 0.125 * regions.size_mm
-        reach = np.hypot(*axes.to_heart(regions.centres_lps)[:, :2].T).max() + 0.6 * regions.size_mm
-        across, below = int(np.ceil(reach / step)), 7
+        reach = np.hypot(*axes.to_heart(regions.centres_lps)[:, :2].T).max() + margin * regions.size_mm
+        across, below = int(np.ceil(reach / step)), round(margin * regions.size_mm / step)
         shape = (int(np.ceil(axes.length_mm / step)) + 2 * below, 2 * across + 1, 2 * across + 1)
         origin = axes.to_lps(-step * np.array([across, across, below]))
         self.grid = Grid(shape, step * axes.directions_lps[::-1], origin)

@@ -53,3 +53,8 @@ PALETTES = {
     "quality": Palette("viridis", 0, 1, 2),
 }
 """Red is contraction in every strain."""
+ABNORMALITY = Palette("YlOrRd", 0, 5, 1)
+
+
+def measure_title(name: str) -> str:
+    return name.replace("_percent", " strain, %").replace("_", " ").capitalize()

@@ -1,8 +1,9 @@
 """Pictures that several reports share."""
 
 from base64 import b64encode
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -11,9 +12,11 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.results.bullseye import SEGMENT_OUTLINES, SEGMENT_PLACES, Palette
+from cardiacmotion.results.bullseye import PALETTES, SEGMENT_OUTLINES, SEGMENT_PLACES, Palette, measure_title
 from cardiacmotion.results.pages import figure_text
 
+PLOT = (0.5, 0.45, 0.15, 0.3)
+"""The margins that a plot's title and ticks need."""
 LEFT_OUT_RGBA = (0.82, 0.82, 0.82, 1.0)
 
 
@@ -50,6 +53,21 @@ def draw_bullseye(axes: Axes, values: Array, palette: Palette, title: str, poor:
     axes.set(xlim=(-1.02, 1.02), ylim=(-1.02, 1.02), aspect=1)
     axes.set_title(title, size=10, y=1)
     axes.set_axis_off()
+
+
+def strain_bullseyes(values: Array, poor: Collection[str] = ()) -> str:
+    """A row of them from (17, measures), in the order of `PALETTES`."""
+    figure, grid = panels(1, values.shape[1], 2.45, (0.03, 0.02, 0.03, 0.3))
+    for axes, (name, palette), column in zip(grid[0], PALETTES.items(), values.T, strict=False):
+        draw_bullseye(axes, column, palette, measure_title(name), poor)
+    return data_url(figure)
+
+
+def add_legend(axes: Axes, handles: Sequence[Any], names: Iterable[str]) -> None:
+    """The names are users' text, so dollar signs in them are not mathematics."""
+    legend = axes.legend(handles, [f" {name}" for name in names], fontsize=8, frameon=False)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
 
 
 def style_plot(axes: Axes, title: str, x_label: str) -> None:

@@ -79,9 +79,6 @@ class Format:
             for leftover in (draft, earlier):
                 shutil.rmtree(leftover, ignore_errors=True)
 
-    def holds(self, folder: Path) -> bool:
-        return self._index(folder) is not None
-
     def _index(self, folder: Path) -> dict[str, Any] | None:
         try:
             index = json.loads((folder / self.index).read_bytes())

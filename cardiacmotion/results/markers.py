@@ -88,11 +88,11 @@ class MarkerComparison:
             render("markers.html", draft / "report.html", summary=self.summary, curves=self._curves())
 
     def _curves(self) -> dict[str, str]:
-        from cardiacmotion.results.drawing import data_url, panels, style_plot
+        from cardiacmotion.results.drawing import PLOT, data_url, panels, style_plot
 
         pictures = {}
         for cube, strain in zip(self.cubes, np.moveaxis(self.strain, 2, 0), strict=True):
-            figure, grid = panels(1, 3, 2.5, (0.5, 0.45, 0.15, 0.3))
+            figure, grid = panels(1, 3, 2.5, PLOT)
             for n, axes in enumerate(grid[0]):
                 axes.plot(self.frames, strain[..., n].T, label=("crystals", "image"))
                 style_plot(axes, f"{LINES[n].capitalize()} strain, %", "frame")

@@ -10,7 +10,7 @@ from scipy import ndimage
 from cardiacmotion.anatomy.outline import CAVITY
 from cardiacmotion.anatomy.segments import NAMES
 from cardiacmotion.results.bullseye import PALETTES
-from cardiacmotion.results.drawing import data_url, draw_bullseye, panels, style_plot
+from cardiacmotion.results.drawing import PLOT, data_url, panels, strain_bullseyes, style_plot
 from cardiacmotion.results.pages import render
 from cardiacmotion.results.result import Result
 from cardiacmotion.results.views import PLANES
@@ -33,7 +33,7 @@ FIGURES = {
     "torsion_degrees_per_cm": ("Torsion", "°/cm"),
     "dyssynchrony_percent": ("Dyssynchrony index", "% of cycle"),
 }
-METHODS = {"track": "Flow network tracking", "fit": "Polyaffine fit"}
+METHODS = {"track": "Flow network tracking", "fit": "Polyaffine fit", "simulate": "An atlas's mean motion"}
 DEFINITIONS = {"engineering": "engineering strain (L/L₀ − 1)", "green-lagrange": "Green-Lagrange strain"}
 RING_COLOURS = np.repeat(["#3b75af", "#4ea35a", "#e08a2e", "#9467bd"], [6, 6, 4, 1])
 
@@ -72,17 +72,14 @@ def _contours(result: Result) -> str:
 
 def _bullseyes(result: Result) -> str:
     segments = result.measures.segments
-    values = [*segments.strain[result.measures.es_frame, :17].T, segments.quality[:, :17].mean(axis=0)]
-    figure, grid = panels(1, len(values), 2.45, (0.03, 0.02, 0.03, 0.3))
-    for axes, (name, palette), column in zip(grid[0], PALETTES.items(), values, strict=True):
-        draw_bullseye(axes, column, palette, name.replace("_percent", " strain, %").capitalize(), segments.poor())
-    return data_url(figure)
+    values = np.column_stack([segments.strain[result.measures.es_frame], segments.quality.mean(axis=0)])
+    return strain_bullseyes(values[:17], segments.poor())
 
 
 def _curves(result: Result) -> str:
     measures, times = result.measures, result.evidence.times_ms
     x = np.arange(len(result.motion)) if times is None else times
-    figure, grid = panels(2, 3, 2.5, (0.5, 0.45, 0.15, 0.3))
+    figure, grid = panels(2, 3, 2.5, PLOT)
     plots = [(f"{name.capitalize()} strain, %", measures.segments[GLOBAL][:, n]) for n, name in enumerate(COMPONENTS)]
     plots += [("Cavity volume, ml", measures.volumes_ml[:, 0]), ("Twist, degrees", measures.twist_degrees)]
     for n, (axes, (title, values)) in enumerate(zip(grid.flat, plots, strict=True)):

@@ -14,17 +14,20 @@ from cardiacmotion.images.sequence import ImageSequence
 from cardiacmotion.motion.carry import MovingOutline
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.polyaffine.transform import Polyaffine
+from cardiacmotion.results.pages import figure_text
 from cardiacmotion.results.views import Views
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.curves import GLOBAL, Curves
 from cardiacmotion.strain.measures import Evidence, Measures
 from cardiacmotion.strain.timing import peak_measures
 
+HEADLINE = ("EF", "GLS", "GCS", "GRS")
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
     method: str
-    """The command that made it: "track" or "fit"."""
+    """The command that made it: "track", "fit" or "simulate"."""
     settings: Settings
     ventricle: Ventricle
     motion: Motion
@@ -68,6 +71,11 @@ class Result:
         elif poor:
             found.append(f"These segments tracked poorly: {', '.join(poor)}.")
         return found
+
+    def describe(self) -> list[str]:
+        """The headline figures, then the warnings."""
+        figures = (f"{name} {figure_text(self.measures.figures[f'{name.lower()}_percent'])}%" for name in HEADLINE)
+        return ["   ".join(figures), *self.warnings]
 
     def trajectories(self, points_lps: Array) -> Array:
         """(frames, ..., 3): where points of the outlined frame, in LPS mm, are on every frame."""

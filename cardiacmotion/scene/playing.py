@@ -7,7 +7,7 @@ import slicer
 import vtk
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.results.bullseye import PALETTES, Palette
+from cardiacmotion.results.bullseye import PALETTES, Palette, measure_title
 from cardiacmotion.scene.building import fill_colours, fill_sequence, fill_table
 from cardiacmotion.scene.nodes import Group, Node, browser_of
 
@@ -63,7 +63,7 @@ def colour_wall(group: Group, measure: str, palette: Palette | None = None, role
     display.SetAmbient(0.25)
     display.SetDiffuse(0.75)
     legend = slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(display)
-    legend.SetTitleText(measure.replace("_percent", " strain, %").replace("_", " ").capitalize())
+    legend.SetTitleText(measure_title(measure))
     legend.SetLabelFormat(f"%.{palette.digits}f")
 
 

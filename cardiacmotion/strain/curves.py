@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardiacmotion.anatomy.mesh import WallMesh
+from cardiacmotion.anatomy.mesh import WallMesh, cell_edges
 from cardiacmotion.anatomy.segments import APEX
-from cardiacmotion.arrays import Array
+from cardiacmotion.arrays import Array, length
 from cardiacmotion.images.grid import Volume
 
 GLOBAL = "global"
@@ -38,9 +38,13 @@ def measured_cells(mesh: WallMesh, quality: Array) -> Array:
 
 
 def segment_shares(mesh: WallMesh, oriented: bool) -> dict[str, Array]:
-    """Each cell's share in each segment. The global figures leave out the apex, where directions are undefined."""
+    """Each cell's share in each segment.
+
+    The global figures weigh the wall by its length from base to apex, not by its area. Longitudinal strain
+    is then the shortening of the whole meridian, and the others are means over short-axis levels.
+    """
     segments = {str(number): mesh.segments == number for number in range(1, APEX + 1)} if oriented else {}
-    return segments | {GLOBAL: mesh.segments != APEX}
+    return segments | {GLOBAL: length(cell_edges(mesh.nodes_lps[1])[1]) / mesh.areas_mm2}
 
 
 def drawn_shares(mesh: WallMesh, labels: Volume, names: dict[int, str]) -> dict[str, Array]:
