@@ -14,7 +14,8 @@ from cardiacmotion.arrays import Array
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-THREADS = min(os.cpu_count() or 1, 8)  # each holds a frame's working arrays
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+THREADS = min(int(os.environ.get("CARDIACMOTION_THREADS", CORES)), 8)  # each holds a frame's working arrays
 
 
 @contextmanager

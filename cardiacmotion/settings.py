@@ -2,9 +2,9 @@
 
 import math
 import typing
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 from cardiacmotion.errors import InputError
 
@@ -40,6 +40,14 @@ class Settings(Checked):
     body_surface_m2: float | None = _setting(None, "body surface area in m², to index volumes", within=(0.05, 4))
     strain: str = _setting("engineering", "the definition of strain", ("engineering", "green-lagrange"))
     layer: str = _setting("wall", "where strain is read", ("wall", "endocardial", "mid-wall", "epicardial"))
+    beats: str = _setting(
+        "one", "of a clip with several beats: analyse the outlined one, or each for their spread", ("one", "each")
+    )
+
+    def counted_from(self, first: int) -> Self:
+        """With frame numbers that start at a later frame of the clip."""
+        names = ("reference_frame", "ed_frame", "es_frame")
+        return replace(self, **{name: getattr(self, name) - first for name in names if getattr(self, name) is not None})
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -79,10 +87,14 @@ class AtlasSettings(Checked):
         ("warp", "shift", "regional", "none"),
     )
     classifier: str = _setting("discriminant", "the classifier; 2dlda is the paper's", ("discriminant", "2dlda"))
-    explained_variance: float = _setting(0.9, "the share of the variance between subjects that ranks are chosen to keep", within=(0.1, 1))
+    explained_variance: float = _setting(
+        0.9, "the share of the variance between subjects that ranks are chosen to keep", within=(0.1, 1)
+    )
     spatial_rank: int | None = _setting(None, "spatial modes; by default chosen from the variance", within=(1, 204))
     temporal_rank: int | None = _setting(None, "temporal modes; by default chosen from the variance", within=(1, 30))
-    subject_rank: int | None = _setting(None, "subject modes, and CP's rank; by default chosen from the variance", within=(1, 50))
+    subject_rank: int | None = _setting(
+        None, "subject modes, and CP's rank; by default chosen from the variance", within=(1, 50)
+    )
     permutations: int = _setting(199, "shuffles of the groups for the permutation test", within=(1, 10_000))
     mix_modalities: bool = _setting(False, "allow echo and cine in one atlas, which may then learn the modality")
 

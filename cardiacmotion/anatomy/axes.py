@@ -9,11 +9,10 @@ from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.arrays import Array, length, perpendicular, unit
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import Volume
+from cardiacmotion.images.grid import USUAL_APEX_LPS, Volume
 from cardiacmotion.images.scales import thick_axes
 
 LANDMARK_TOLERANCE_MM = 15.0
-USUAL_APEX_LPS = unit(np.array([0.65, -0.55, -0.5]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,12 @@
 """What each command does with its options. The output's place is checked before any long work."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import cardiacmotion
-from cardiacmotion.cli.console import finish, show_progress
+from cardiacmotion.cli.console import finish, show_line, show_progress
+from cardiacmotion.errors import InputError
 from cardiacmotion.results.storage import RESULT
 
 
@@ -18,6 +20,25 @@ def analyse(method: str, out: Path, scene: bool, **options: Any) -> None:
     show_progress("Writing the result", 0.9)
     result.save(out, scene)
     finish(result.describe())
+
+
+def outline(out: Path, **options: Any) -> None:
+    _save(cardiacmotion.outline(**options), out)
+
+
+def correct(out: Path, result: Path, **by_frame: list[tuple[str, str]]) -> None:
+    RESULT.check_target(out)
+    for number, _ in chain(*by_frame.values()):
+        if not number.isdecimal():
+            raise InputError("--labels-at and --through each take a frame number, and then a file")
+    given = {name: [(int(number), file) for number, file in pairs] for name, pairs in by_frame.items()}
+    _save(cardiacmotion.correct(result, **given), out)
+
+
+def batch(out: Path, **options: Any) -> int:
+    cohort = cardiacmotion.batch(out=out, progress=show_progress, tell=show_line, **options)
+    finish(cohort.describe())
+    return int(bool(cohort.failed))
 
 
 def markers(out: Path, **options: Any) -> None:

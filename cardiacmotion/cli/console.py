@@ -13,6 +13,11 @@ def show_progress(stage: str, done: float) -> None:
         print(f"{done:4.0%} {stage}", flush=True)
 
 
+def show_line(line: str) -> None:
+    show_progress("", 1)
+    print(line, flush=True)
+
+
 def finish(lines: Iterable[str]) -> None:
     show_progress("", 1)
     for line in lines:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from cardiacmotion.cli.parser import build_parser
-from cardiacmotion.errors import InputError
+from cardiacmotion.errors import InputError, describe_failure
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -15,12 +15,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from cardiacmotion.cli import actions
 
         return getattr(actions, options.pop("action"))(**options) or 0
-    except InputError as error:
-        return _fail(str(error), 2)
-    except OSError as error:  # its file name can identify a patient
-        return _fail(f"a file could not be read or written: {error.strerror or type(error).__name__}", 2)
-    except MemoryError:
-        return _fail("there is not enough memory for this input", 2)
+    except (InputError, OSError, MemoryError) as error:
+        return _fail(describe_failure(error), 2)
     except KeyboardInterrupt:
         return _fail("stopped; earlier results are untouched", 130)
 
@@ -28,5 +24,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _fail(message: str, status: int) -> int:
     if sys.stderr.isatty():
         sys.stderr.write("\r\x1b[K")
-    print("cardiacmotion:", *message.split(), file=sys.stderr)
+    print("cardiacmotion:", message, file=sys.stderr)
     return status

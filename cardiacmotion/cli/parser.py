@@ -34,6 +34,21 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument("--scene", action="store_true", help="also write scene.mrb, which opens in Slicer")
         _settings(command, SETTINGS[name])
 
+    command = _command(commands, "outline", "draw the cavity and the wall from four landmarks")
+    _study(command, labels=False)
+    _settings(command, Settings, "reference_frame")
+
+    command = _command(commands, "correct", "make a result honour points or outlines on more frames")
+    command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
+    for option, meaning in (("--labels-at", "an outline of frame N"), ("--through", "points on a surface on frame N")):
+        command.add_argument(option, nargs=2, metavar=("N", "FILE"), action="append", default=[], help=meaning)
+
+    command = _command(commands, "batch", "run the subjects of a manifest")
+    meaning = "columns subject,method,sequence,labels,landmarks,reference_frame,group, and any setting"
+    command.add_argument("manifest", type=Path, metavar="MANIFEST.csv", help=meaning)
+    command.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers share these files")
+    command.add_argument("--workers", type=int, metavar="N", help="by default, as many as the cores and memory allow")
+
     command = _command(commands, "markers", "compare a result's strain with implanted crystals")
     command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
     command.add_argument("crystals", type=Path, metavar="MARKERS.csv", help="columns frame,crystal,l,p,s,cubes")
@@ -42,7 +57,9 @@ def build_parser() -> argparse.ArgumentParser:
     command.add_argument("results", nargs="+", type=Path, metavar="RESULT", help="changes are from the first")
     command.add_argument("--names", nargs="+", metavar="NAME", help="a name for each result")
 
-    _atlas_commands(commands.add_parser("atlas", help="population models").add_subparsers(required=True, metavar="COMMAND"))
+    _atlas_commands(
+        commands.add_parser("atlas", help="population models").add_subparsers(required=True, metavar="COMMAND")
+    )
     return parser
 
 
@@ -70,12 +87,15 @@ def _command(commands: Any, name: str, purpose: str, action: str = "") -> argpar
     return command
 
 
-def _study(command: argparse.ArgumentParser) -> None:
+def _study(command: argparse.ArgumentParser, labels: bool = True) -> None:
     command.add_argument(
         "sequence", nargs="+", type=Path, metavar="SEQUENCE", help="a 4D file, a DICOM folder, or a file for each frame"
     )
-    _file(command, "--labels", "the cavity and the wall on the reference frame")
-    _file(command, "--landmarks", "a Slicer point list: apex, base, anterior insertion, inferior insertion")
+    if labels:
+        meaning = "the cavity and the wall on the reference frame; repeat it for separate surfaces or masks"
+        command.add_argument("--labels", type=Path, metavar="FILE", action="append", help=meaning)
+    meaning = "a Slicer point list: apex, base, anterior insertion, inferior insertion"
+    command.add_argument("--landmarks", type=Path, metavar="FILE", required=not labels, help=meaning)
 
 
 def _file(command: argparse.ArgumentParser, option: str, meaning: str) -> None:

@@ -39,7 +39,9 @@ def read_cohort(path: Path) -> list[tuple[str, str, Path]]:
     rows = read_table(path, "the cohort", ("subject", "group", "result"))
     for row in rows:
         if not row.text("result"):
-            raise InputError(f"subject '{row.text('subject')}' has no result, on {row.place}; run it, or remove the row")
+            raise InputError(
+                f"subject '{row.text('subject')}' has no result, on {row.place}; run it, or remove the row"
+            )
     return [(row.text("subject"), row.text("group"), row.path("result", path.parent)) for row in rows]
 
 
@@ -53,7 +55,9 @@ def build_atlas(cohort: File | Cohort, *, progress: Progress = silent, **setting
     groups, membership = _grouped(subjects, [group for _, group, _ in rows])
     members = [_member(result, f"the result of subject '{subject}'") for subject, _, result in rows]
     for subject, member in zip(subjects, members, strict=True):
-        _check_alike(member, f"subject '{subject}'", (members[0].modality,), members[0].strain_kind, chosen.mix_modalities)
+        _check_alike(
+            member, f"subject '{subject}'", (members[0].modality,), members[0].strain_kind, chosen.mix_modalities
+        )
 
     progress("Aligning", 0.15)
     aligned = Aligned.stack([align(member, chosen.alignment) for member in members])
@@ -79,7 +83,20 @@ def build_atlas(cohort: File | Cohort, *, progress: Progress = silent, **setting
     ef = np.array([100 * (1 - m.cavity_ml[m.es_frame] / m.cavity_ml[m.polyaffine.reference_frame]) for m in members])
     validation, held_out = validate(aligned, membership, groups, sizes, ef, chosen)
     modalities, peaks = tuple(sorted({member.modality for member in members})), np.stack(list(map(_peaks, members)))
-    return Atlas(chosen, subjects, groups, membership, aligned, peaks, modes, validation, held_out, modalities, members[0].strain_kind, tuple(warnings))
+    return Atlas(
+        chosen,
+        subjects,
+        groups,
+        membership,
+        aligned,
+        peaks,
+        modes,
+        validation,
+        held_out,
+        modalities,
+        members[0].strain_kind,
+        tuple(warnings),
+    )
 
 
 @one_blas_thread()
@@ -106,7 +123,9 @@ def compare_to_atlas(atlas: AtlasInput, result: ResultInput, *, mix_modalities: 
             for group, model in atlas.means.items()
         },
     }
-    warnings = [] if covered.all() else ["Not every result covers a whole beat, so the group comes from end-systole alone."]
+    warnings = (
+        [] if covered.all() else ["Not every result covers a whole beat, so the group comes from end-systole alone."]
+    )
     if len(atlas.groups) == 1:
         warnings.append("The atlas has one group, so being nearest to it says nothing; read the distances.")
     maps = np.stack([model.abnormality(subject) for model in atlas.means.values()])
@@ -119,18 +138,24 @@ def as_atlas(given: AtlasInput) -> Atlas:
 
 
 def _member(given: ResultInput | Member, role: str) -> Member:
-    return given if isinstance(given, Member) else read_member(given if isinstance(given, Result) else Path(given), role)
+    return (
+        given if isinstance(given, Member) else read_member(given if isinstance(given, Result) else Path(given), role)
+    )
 
 
 def _grouped(subjects: tuple[str, ...], groups: list[str]) -> tuple[tuple[str, ...], Array]:
     """The groups as they are first spelled, and each subject's number among them. Case does not matter."""
     if not 0 < len(subjects) <= MOST_SUBJECTS:
-        raise InputError(f"the cohort has {len(subjects)} subjects; an atlas takes {FEWEST_IN_GROUP} to {MOST_SUBJECTS:,}")
+        raise InputError(
+            f"the cohort has {len(subjects)} subjects; an atlas takes {FEWEST_IN_GROUP} to {MOST_SUBJECTS:,}"
+        )
     names = Counter(subject.casefold() for subject in subjects)
     spellings: dict[str, str] = {}
     for subject, group in zip(subjects, groups, strict=True):
         if not subject or not group:
-            raise InputError(f"subject '{subject}' has no group" if subject else f"a subject of group '{group}' has no name")
+            raise InputError(
+                f"subject '{subject}' has no group" if subject else f"a subject of group '{group}' has no name"
+            )
         if names[subject.casefold()] > 1:
             raise InputError(f"subject '{subject}' is in the cohort twice")
         spellings.setdefault(group.casefold(), group)

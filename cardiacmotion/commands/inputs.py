@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,33 +11,51 @@ from numpy.typing import ArrayLike
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import Volume
+from cardiacmotion.images.grid import Grid, Volume
 from cardiacmotion.images.markups import read_point_list
-from cardiacmotion.images.reading import read_labels, read_sequence
+from cardiacmotion.images.meshes import READERS, fill_meshes
+from cardiacmotion.images.reading import flatten_segments, read_labels, read_sequence
 from cardiacmotion.images.sequence import ImageSequence
-from cardiacmotion.images.tables import read_points
 from cardiacmotion.results.result import Result
 from cardiacmotion.results.storage import load_result
 
 File = str | PathLike[str]
 SequenceInput = File | Iterable[File] | ImageSequence
-LabelsInput = File | Volume | tuple[Volume, dict[int, str]]
+LabelsInput = File | Iterable[File] | Volume
+"""Several files are surfaces, or masks on one grid."""
 LandmarksInput = File | Landmarks | Mapping[str, ArrayLike]
-PointsInput = File | ArrayLike
+PointsInput = File | ArrayLike | Iterable[tuple[str, ArrayLike]]
 ResultInput = File | Result
 
 
+def as_paths(given: File | Iterable[File]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | PathLike) else [Path(path) for path in given]
+
+
 def as_sequence(given: SequenceInput) -> ImageSequence:
-    if isinstance(given, ImageSequence):
-        return given
-    return read_sequence([Path(given)] if isinstance(given, str | PathLike) else [Path(path) for path in given])
+    return given if isinstance(given, ImageSequence) else read_sequence(as_paths(given))
 
 
-def as_labels(given: LabelsInput, role: str) -> tuple[Volume, dict[int, str]]:
-    """The labels, and the names of those that have one."""
+def as_labels(given: LabelsInput, role: str, image: Grid, frame: int) -> tuple[Volume, int]:
+    """The labels, and their frame: `frame`, unless a 4D file is drawn on another."""
     if isinstance(given, Volume):
-        return given, {}
-    return given if isinstance(given, tuple) else read_labels(Path(given), role)
+        return given, frame
+    paths = as_paths(given)
+    if all(path.suffix.lower() in READERS for path in paths):
+        return Volume(flatten_segments(fill_meshes(paths, image)), image), frame
+    parts, frames = zip(*(read_labels(path, role, frame) for path in paths), strict=True)
+    if len(parts) == 1:
+        return parts[0], frames[0]
+    if len(set(frames)) > 1 or not all(part.grid.matches(parts[0].grid) for part in parts):
+        raise InputError(f"the files of {role} are on different grids or frames")
+    return Volume(flatten_segments([part.voxels != 0 for part in parts]), parts[0].grid), frames[0]
+
+
+def as_labels_on(given: LabelsInput, role: str, image: Grid, frame: int) -> Volume:
+    labels, drawn = as_labels(given, role, image, frame)
+    if drawn != frame:
+        raise InputError(f"{role} is drawn on frame {drawn}, not on frame {frame}")
+    return labels
 
 
 def as_landmarks(given: LandmarksInput) -> Landmarks:
@@ -45,11 +64,14 @@ def as_landmarks(given: LandmarksInput) -> Landmarks:
     return Landmarks.from_named(given.items() if isinstance(given, Mapping) else read_point_list(Path(given)))
 
 
-def as_points(given: PointsInput) -> Array:
-    points = read_points(Path(given)) if isinstance(given, str | PathLike) else np.array(given, float, ndmin=2)
-    if points.ndim != 2 or points.shape[1] != 3 or not np.isfinite(points).all():
-        raise InputError("the points must be rows of three numbers: l, p and s in mm")
-    return points
+def as_named_points(given: PointsInput, role: str) -> list[tuple[str, Array]]:
+    if isinstance(given, str | PathLike):
+        return read_point_list(Path(given), role)
+    rows: list[Any] = list(given)  # type: ignore[arg-type]
+    named = [row if np.iterable(row) and isinstance(row[0], str) else ("", row) for row in rows]
+    if not all(np.shape(point) == (3,) and np.isfinite(point).all() for _, point in named):
+        raise InputError(f"{role} must be rows of three numbers: l, p and s in mm")
+    return [(name, np.array(point, float)) for name, point in named]
 
 
 def as_result(given: ResultInput, role: str = "the result") -> Result:

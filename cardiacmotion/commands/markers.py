@@ -21,13 +21,11 @@ WORST_MISFIT_MM = 5.0
 def markers(result: ResultInput, crystals: File) -> MarkerComparison:
     """Align the crystals of a CSV file rigidly to a result, and compare the strain in each cube of them."""
     found, table = as_result(result), read_crystals(Path(crystals))
-    motion, ed, frames = found.motion, found.measures.ed_frame, table.frames
-    if frames[0] < 0 or frames[-1] >= len(motion):
-        raise InputError(
-            f"the markers are on frames {frames[0]} to {frames[-1]}; the result's are 0 to {len(motion) - 1}"
-        )
+    motion, ed, frames = found.motion, found.measures.ed_frame, [found.place_of(frame) for frame in table.frames]
     if ed not in frames or len(frames) < 3:
-        raise InputError(f"the markers need at least three frames, with end-diastole (frame {ed}) among them")
+        raise InputError(
+            f"the markers need at least three frames, with end-diastole (frame {found.frames[ed]}) among them"
+        )
     first = frames.index(ed)
     for name, corners in table.cubes.items():
         spokes = table.positions[first, corners] - table.positions[first, corners].mean(axis=0)
@@ -57,4 +55,4 @@ def markers(result: ResultInput, crystals: File) -> MarkerComparison:
         for source, points in enumerate((implanted, tracked)[: 1 + measured[cell]]):
             strain[source, :, n] = cube_strain(points[:, corners], first, directions[cell], found.settings.strain)
         segments.append(int(mesh.segments[cell]) if found.ventricle.axes.oriented and not alignment.ambiguous else None)
-    return MarkerComparison(tuple(table.cubes), tuple(segments), np.array(frames), strain, alignment)
+    return MarkerComparison(tuple(table.cubes), tuple(segments), np.array(table.frames), strain, alignment)

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from cardiacmotion.anatomy.ventricle import model_ventricle
 from cardiacmotion.commands.atlases import AtlasInput, as_atlas
-from cardiacmotion.commands.inputs import LabelsInput, LandmarksInput, SequenceInput, as_landmarks, as_sequence
-from cardiacmotion.commands.outlines import given_or_drawn
+from cardiacmotion.commands.inputs import LabelsInput, LandmarksInput, SequenceInput, as_landmarks
+from cardiacmotion.commands.subject import read_subject
 from cardiacmotion.errors import InputError
 from cardiacmotion.images.grid import Volume
 from cardiacmotion.images.sequence import ImageSequence
@@ -34,24 +33,26 @@ def simulate_from_atlas(
     reference_frame: int = 0,
 ) -> Synthetic:
     """Make one image beat with a group's mean. The image, `reference_frame` of `sequence`, should be end-diastole."""
-    mean, images = as_atlas(atlas).motion(group), as_sequence(sequence)
-    images.check_frame(reference_frame, "the reference frame")
     if landmarks is None:
         raise InputError("carrying a mean motion to a heart needs its landmarks, which orient the segments")
-    marks = as_landmarks(landmarks)
-    drawn, notes = given_or_drawn(labels, images, marks, reference_frame)
-    ventricle, wall, mended = model_ventricle(drawn, marks, images.grid)
+    mean, subject = as_atlas(atlas).motion(group), read_subject(sequence, labels, landmarks, reference_frame, 1)
+    images, ventricle = subject.sequence, subject.ventricle
     mesh, shifts = ventricle.mesh, ventricle.shifts
     polyaffine = from_common(mean, Regions.of(ventricle.axes, mesh.nodes_lps[1], mesh.segments))
-    still = Volume(shifts.align(images.voxels[[reference_frame]])[0], images.grid)
+    still = Volume(shifts.align(images.voxels[[subject.reference_frame]])[0], images.grid)
     beating = ImageSequence(warp_image(still, polyaffine, ventricle.outline.labels.nonzero_lps()), images.grid)
 
-    motion, settings = polyaffine.motion(motion_grid(wall)), FitSettings(refine=False, ed_frame=0)
+    motion, settings = polyaffine.motion(motion_grid(subject.wall)), FitSettings(refine=False, ed_frame=0)
     evidence = Evidence(np.ones((len(motion), *mesh.segments.shape), np.float32), None, len(motion) > 2, False, {})
     measures = measure(motion, ventricle, evidence, settings)
     views = take_views(beating, ventricle, motion, (0, measures.es_frame))
-    notes = [f"This is the mean motion of group '{group}', imposed on the image. Nothing here was measured.", *notes, *mended]
+    notes = [
+        f"This is the mean motion of group '{group}', imposed on the image. Nothing here was measured.",
+        *subject.notes,
+    ]
     points = mesh.centres_lps[:, 1::2, ::2][:, mesh.drawn[1::2, ::2]].reshape(-1, 3)
     acquired = replace(beating, voxels=shifts.align(beating.voxels, -1))
-    truth = Result("simulate", settings, ventricle, motion, polyaffine, evidence, measures, views, points, tuple(notes), acquired)
-    return Synthetic(acquired, truth, marks)
+    truth = Result(
+        "simulate", settings, ventricle, motion, polyaffine, evidence, measures, views, points, tuple(notes), acquired
+    )
+    return Synthetic(acquired, truth, as_landmarks(landmarks))

@@ -1,24 +1,24 @@
 """`track` and `fit`, which differ only in how they find the motion."""
 
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from cardiacmotion.anatomy.outline import CAVITY, WALL
-from cardiacmotion.anatomy.ventricle import Ventricle, model_ventricle
 from cardiacmotion.arrays import Array
 from cardiacmotion.commands.inputs import (
     LabelsInput,
     LandmarksInput,
     PointsInput,
     SequenceInput,
-    as_labels,
-    as_landmarks,
-    as_points,
-    as_sequence,
+    as_labels_on,
+    as_named_points,
 )
+from cardiacmotion.commands.subject import Subject, read_subject
 from cardiacmotion.errors import InputError
+from cardiacmotion.images.beats import find_beats
 from cardiacmotion.images.grid import Grid
 from cardiacmotion.images.scales import ScaleSpace
 from cardiacmotion.images.sequence import ImageSequence
@@ -27,7 +27,7 @@ from cardiacmotion.motion.extension import motion_grid
 from cardiacmotion.parallel import one_blas_thread
 from cardiacmotion.polyaffine.pipeline import fit_regions
 from cardiacmotion.polyaffine.projection import project
-from cardiacmotion.progress import Progress, silent
+from cardiacmotion.progress import Progress, part, silent
 from cardiacmotion.results.result import Result
 from cardiacmotion.results.views import take_views
 from cardiacmotion.settings import FitSettings, Settings, TrackSettings
@@ -37,6 +37,7 @@ from cardiacmotion.strain.quality import tracking_quality
 from cardiacmotion.strain.timing import FEWEST_FRAMES
 
 MOST_REGIONS = 255
+MOST_FRAMES_IN_BEAT = 250
 
 
 def track(
@@ -81,19 +82,44 @@ def analyse(
     progress: Progress,
 ) -> Result:
     progress("Reading the study", 0.0)
-    if labels is None:
-        raise InputError("an outline of the reference frame is needed: give its labels")
-    marks = None if landmarks is None else as_landmarks(landmarks)
-    points_lps = None if points is None else as_points(points)
-    drawn, acquired = as_labels(labels, "the outline")[0], _timed(as_sequence(sequence), settings)
-    ventricle, wall, notes = model_ventricle(drawn, marks, acquired.grid)
-    shares = {} if regions is None else _region_shares(regions, ventricle)
-    _check_points(points_lps, motion_grid(wall))
+    points_lps = (
+        None if points is None else np.reshape([at for _, at in as_named_points(points, "the points file")], (-1, 3))
+    )
+    subject = read_subject(sequence, labels, landmarks, settings.reference_frame, 2)
+    settings, clip = replace(settings, reference_frame=subject.reference_frame), subject.sequence
+    if settings.frame_time_ms is not None:
+        clip = replace(clip, times_ms=settings.frame_time_ms * np.arange(len(clip)))
+    shares = {} if regions is None else _region_shares(regions, subject)
+    _check_points(points_lps, motion_grid(subject.wall))
+    beats = find_beats(clip, subject.ventricle.mesh.nodes_lps, settings.reference_frame)
+    own, notes = beats[0][0], subject.notes
+    _check_beat(own, settings)
+    if len(own) < len(clip):
+        notes += (
+            f"The clip holds {len(beats)} whole beats. This is the outlined one, frames {own[0]} to {own[-1]}.",
+        )
+
+    chosen, figures = beats if settings.beats == "each" else beats[:1], []
+    for number, (frames, like) in enumerate(chosen[::-1]):  # the outlined beat comes last, and only it is kept
+        local = settings if frames is own else replace(settings, reference_frame=like, ed_frame=None, es_frame=None)
+        share = part(progress, number / len(chosen), (number + 1) / len(chosen))
+        result = _analyse_beat(clip.part(frames), subject, local.counted_from(frames.start), shares, share)
+        figures.append({"first_frame": frames[0], "last_frame": frames[-1], **result.measures.figures})
+    each = tuple(sorted(figures, key=itemgetter("first_frame"))) if len(figures) > 1 else ()
+    return replace(
+        result, settings=settings, points_lps=points_lps, notes=notes + result.notes, first_frame=own.start, beats=each
+    )
+
+
+def _analyse_beat(
+    acquired: ImageSequence, subject: Subject, settings: Settings, shares: dict[str, Array], progress: Progress
+) -> Result:
+    ventricle, wall = subject.ventricle, subject.wall
     aligned = replace(acquired, voxels=ventricle.shifts.align(acquired.voxels))
     images = ScaleSpace(aligned, settings.reference_frame, *map(ventricle.outline.points_lps, (CAVITY, WALL)))
-    cycle = find_cycle(images.at(2.0).frames, settings.reference_frame)
-    if cycle.frames >= FEWEST_FRAMES and not cycle.closed:
-        notes.append("The last frame does not lead back to the first, so the clip was tracked as part of a beat.")
+    cycle = find_cycle(images.outlines().frames, settings.reference_frame)
+    partial = cycle.frames >= FEWEST_FRAMES and not cycle.closed
+    notes = ("The last frame does not lead back to the first, so the clip was tracked as part of a beat.",) * partial
 
     if isinstance(settings, TrackSettings):
         from cardiacmotion.flow.pipeline import track_wall
@@ -114,27 +140,24 @@ def analyse(
     if polyaffine is None or measures.ed_frame != cycle.reference:
         polyaffine = project(motion, ventricle.axes, ventricle.mesh, measures.ed_frame)
     views = take_views(aligned, ventricle, motion, (measures.ed_frame, measures.es_frame))
-    return Result(
-        method, settings, ventricle, motion, polyaffine, evidence, measures, views, points_lps, tuple(notes), acquired
-    )
+    return Result(method, settings, ventricle, motion, polyaffine, evidence, measures, views, None, notes, acquired)
 
 
-def _timed(sequence: ImageSequence, settings: Settings) -> ImageSequence:
-    if len(sequence) < 2:
-        raise InputError("the sequence has only one frame; motion needs at least two")
-    sequence.check_frame(settings.reference_frame, "the reference frame")
-    sequence.check_frame(settings.ed_frame, "the end-diastolic frame")
-    sequence.check_frame(settings.es_frame, "the end-systolic frame")
-    if settings.frame_time_ms is None:
-        return sequence
-    return replace(sequence, times_ms=settings.frame_time_ms * np.arange(len(sequence)))
+def _check_beat(frames: range, settings: Settings) -> None:
+    if len(frames) > MOST_FRAMES_IN_BEAT:
+        raise InputError(f"the beat has {len(frames)} frames; the limit is {MOST_FRAMES_IN_BEAT}")
+    for name, frame in (("end-diastolic", settings.ed_frame), ("end-systolic", settings.es_frame)):
+        if frame is not None and frame not in frames:
+            raise InputError(
+                f"the {name} frame {frame} is out of range: the beat's frames are {frames[0]} to {frames[-1]}"
+            )
 
 
-def _region_shares(regions: LabelsInput, ventricle: Ventricle) -> dict[str, Array]:
-    labels, names = as_labels(regions, "the regions file")
+def _region_shares(regions: LabelsInput, subject: Subject) -> dict[str, Array]:
+    labels = as_labels_on(regions, "the regions file", subject.sequence.grid, subject.reference_frame)
     if len(np.unique(labels.voxels)) > MOST_REGIONS:
         raise InputError(f"the regions file has more than {MOST_REGIONS} values; it looks like an image, not labels")
-    shares = drawn_shares(ventricle.mesh, labels, names)
+    shares = drawn_shares(subject.ventricle, labels)
     if not any(share.any() for share in shares.values()):
         raise InputError("none of the regions lies in the wall; draw them on the reference frame")
     return shares

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from cardiacmotion.arrays import Array, length, unit
-from cardiacmotion.errors import InputError
+from cardiacmotion.errors import missing_package
 from cardiacmotion.images.interpolation import sample_patches
 from cardiacmotion.images.scales import Scale
 
@@ -18,7 +18,7 @@ def check_available(feature: str) -> None:
         try:
             import torch  # noqa: F401
         except ImportError as error:
-            raise InputError("the autoencoder feature needs PyTorch; install it with: pip install torch") from error
+            raise missing_package("the autoencoder feature", "torch") from error
 
 
 def describe(feature: str, speckle: Scale, points_lps: Array, directions_lps: Array) -> Array:

@@ -1,12 +1,17 @@
 """Where an array's voxels lie in the patient."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
 
-from cardiacmotion.arrays import Array, length
+from cardiacmotion.arrays import Array, length, unit
+from cardiacmotion.errors import InputError
 
+RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
+USUAL_APEX_LPS = unit(np.array([0.65, -0.55, -0.5]))
+"""From the base to the apex, in a usual chest."""
+SPACING_RANGE_MM = (0.02, 30.0)
 Box = tuple[slice, ...]
 
 
@@ -92,6 +97,8 @@ class Volume:
 
     voxels: Array
     grid: Grid
+    names: dict[int, str] = field(default_factory=dict)
+    """Of the labels, where it holds labels that have names."""
 
     def at(self, points_lps: Array) -> Array:
         return self.grid.nearest(self.voxels, points_lps)
@@ -102,3 +109,16 @@ class Volume:
 
     def crop(self, box: Box) -> "Volume":
         return Volume(self.voxels[box], self.grid.crop(box))
+
+
+def check_geometry(grid: Grid, role: str) -> None:
+    spacing, (least, most) = grid.spacing_mm, SPACING_RANGE_MM
+    if not (
+        0 not in grid.shape and np.abs(grid.origin_lps).max() < 1e5 and abs(np.linalg.det(unit(grid.steps_lps))) > 0.5
+    ):
+        raise InputError(f"{role} has a damaged header: its size, position or directions are impossible")
+    if not least <= spacing.min() <= spacing.max() <= most:
+        sizes = " x ".join(f"{size:.3g}" for size in spacing[::-1])
+        raise InputError(
+            f"{role} has voxels of {sizes} mm, outside {least:g} to {most:g}; check the units in its header"
+        )

@@ -70,6 +70,10 @@ class ScaleSpace:
             self._made[blur_mm, background_mm] = self._make(blur_mm, background_mm)
         return self._made[blur_mm, background_mm]
 
+    def outlines(self) -> Scale:
+        """The wall's shape, without its speckle."""
+        return self.at(3.0)
+
     def speckle(self) -> Scale:
         """The fine texture and the edges, without the brightness around them."""
         return self.at(0.7, 3.0)

@@ -1,6 +1,6 @@
 """A study's frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.images.grid import Grid, Volume
 
-MOST_FRAMES = 200
+MOST_FRAMES_IN_CLIP = 2000
 MOST_VOXELS = 2_000_000_000
 
 
@@ -19,12 +19,15 @@ class ImageSequence:
     voxels: Array
     grid: Grid
     times_ms: Array | None = None
+    notes: tuple[str, ...] = ()
+    other_grid: Grid | None = None
+    """A second reading of a header that is ambiguous. Where the user drew settles it."""
 
     def __post_init__(self) -> None:
         if self.voxels.ndim != 4 or self.voxels.shape[1:] != self.grid.shape:
             raise InputError(f"voxels of shape {self.voxels.shape} are not frames on a {self.grid.shape} grid")
-        if len(self) > MOST_FRAMES:
-            raise InputError(f"the sequence has {len(self)} frames; the limit is {MOST_FRAMES}, of one beat")
+        if len(self) > MOST_FRAMES_IN_CLIP:
+            raise InputError(f"the sequence has {len(self)} frames; the limit is {MOST_FRAMES_IN_CLIP}")
         if min(self.grid.shape) < 3:
             raise InputError("the sequence has fewer than three slices; export it as 3D volumes over time")
         if self.voxels.dtype.kind == "f" and not all(np.isfinite(frame).all() for frame in self.voxels):
@@ -34,13 +37,33 @@ class ImageSequence:
         return len(self.voxels)
 
     @classmethod
-    def from_volumes(cls, volumes: list[Volume], times_ms: Array | None = None) -> "ImageSequence":
+    def from_volumes(
+        cls, volumes: list[Volume], times_ms: Array | None = None, other_grid: Grid | None = None
+    ) -> "ImageSequence":
         if not volumes:
             raise InputError("the sequence has no frames")
         for number, volume in enumerate(volumes):
             if not volume.grid.matches(volumes[0].grid):
                 raise InputError(f"frames 0 and {number} are on different grids (size, spacing or position)")
-        return cls(np.stack([volume.voxels for volume in volumes]), volumes[0].grid, times_ms)
+        return cls(np.stack([volume.voxels for volume in volumes]), volumes[0].grid, times_ms, other_grid=other_grid)
+
+    def frame(self, number: int) -> Volume:
+        return Volume(self.voxels[number], self.grid)
+
+    def part(self, frames: range) -> "ImageSequence":
+        chosen = slice(frames.start, frames.stop)
+        return ImageSequence(self.voxels[chosen], self.grid, None if self.times_ms is None else self.times_ms[chosen])
+
+    def placed_at(self, points_lps: Array) -> "ImageSequence":
+        """On the other grid, if that holds more of the points."""
+        if self.other_grid and self.other_grid.contains(points_lps).sum() > self.grid.contains(points_lps).sum():
+            return replace(self, grid=self.other_grid, other_grid=None)
+        return self
+
+    def placed_like(self, drawn: Volume) -> "ImageSequence":
+        if self.other_grid and self.other_grid.matches(drawn.grid):
+            return replace(self, grid=self.other_grid, other_grid=None)
+        return self.placed_at(drawn.nonzero_lps()) if self.other_grid else self
 
     def check_frame(self, frame: int | None, name: str) -> None:
         if frame is not None and not 0 <= frame < len(self):
@@ -57,8 +80,8 @@ def believable_times(values: Array, unit: str) -> Array | None:
 
     Writers that know no time store a step of 1, in whatever unit they default to.
     """
-    scale = {"s": 1000.0, "sec": 1000.0, "ms": 1.0, "msec": 1.0}.get(unit.strip().lower())
-    if scale is None or len(values) < 2:
+    scale = {"s": 1000.0, "sec": 1000.0, "ms": 1.0, "msec": 1.0, "usec": 0.001}.get(unit.strip().lower())
+    if scale is None or len(values) < 2 or not np.isfinite(values).all():
         return None
     times = np.round((np.asarray(values, float) - values[0]) * scale, 4)
     steps = np.diff(times)

@@ -11,8 +11,8 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
+from cardiacmotion.images.grid import RAS_TO_LPS
 
-RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
 POSITION_COLUMNS = (("l", "p", "s"), ("r", "a", "s"))
 
 
@@ -65,11 +65,6 @@ def read_table(path: Path, role: str, *layouts: Sequence[str]) -> list[Row]:
     except csv.Error as error:
         raise InputError(f"{role} is not a whole CSV file: {error}") from error
     raise InputError(f"{role} has no header row with the columns {','.join(layouts[0])}")
-
-
-def read_points(path: Path) -> Array:
-    """(n, 3) in LPS, from the columns l,p,s or r,a,s."""
-    return np.array([row.position_lps() for row in read_table(path, "the points file", *POSITION_COLUMNS)])
 
 
 def _column_name(cell: str) -> str:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import nrrd
 import numpy as np
-import SimpleITK as sitk
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
@@ -17,6 +16,8 @@ from cardiacmotion.images.sequence import ImageSequence
 
 def write_volume(path: Path, volume: Volume, signed: bool = False) -> None:
     """A `signed` file says in its header that it is ours, with a checksum that shows any later edit."""
+    import SimpleITK as sitk
+
     image, grid = sitk.GetImageFromArray(volume.voxels), volume.grid
     image.SetOrigin(grid.origin_lps.tolist())
     image.SetSpacing(grid.spacing_mm[::-1].tolist())
@@ -41,16 +42,16 @@ def _signature(voxels: Array) -> str:
     return f"CardiacMotion outline {zlib.crc32(voxels.tobytes()):08x}"
 
 
-def frame_index(times_ms: Array | None, frames: int) -> tuple[str, str, list[str]]:
+def frame_index(times_ms: Array | None, frames: range) -> tuple[str, str, list[str]]:
     """The name, unit and values by which Slicer indexes the frames."""
     if times_ms is None:
-        return "frame", "", [str(frame) for frame in range(frames)]
+        return "frame", "", [str(frame) for frame in frames]
     return "time", "ms", [f"{time:.10g}" for time in times_ms]
 
 
-def write_sequence(path: Path, sequence: ImageSequence) -> None:
+def write_sequence(path: Path, sequence: ImageSequence, first_frame: int = 0) -> None:
     """A `.seq.nrrd` file, whose last axis lists the frames."""
-    name, unit, values = frame_index(sequence.times_ms, len(sequence))
+    name, unit, values = frame_index(sequence.times_ms, range(first_frame, first_frame + len(sequence)))
     header = {
         "space": "left-posterior-superior",
         "space directions": np.vstack([sequence.grid.steps_lps[::-1], np.full(3, np.nan)]),

@@ -1,5 +1,7 @@
 """Carries the outline with a motion."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import ndimage
 
@@ -12,13 +14,17 @@ from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import threaded_map
 
 
+def outline_masks(outline: Outline) -> tuple[Array, Array]:
+    """What the endocardium encloses, and what the epicardium does."""
+    return outline.labels.voxels == CAVITY, outline.labels.voxels > 0
+
+
 class MovingOutline:
     """The outline's labels at any point of any frame."""
 
     def __init__(self, outline: Outline, motion: Motion) -> None:
         self._drawn, self._motion = outline.labels, motion
-        masks = self._drawn.voxels == CAVITY, self._drawn.voxels > 0
-        self._cavity, self._heart = (_Shape(Volume(mask, self._drawn.grid)) for mask in masks)
+        self._cavity, self._heart = (Shape(Volume(mask, self._drawn.grid)) for mask in outline_masks(outline))
 
     def at(self, points_lps: Array, frame: int) -> Array:
         index = self._drawn.grid.to_index(self._motion.move(points_lps, self._motion.reference_frame, frame))
@@ -55,7 +61,7 @@ def carry_volumes(labels: Volume, motion: Motion) -> Array:
     return np.array(threaded_map(lambda frame: contents @ motion.volume_ratios(frame).ravel(), range(len(motion))))
 
 
-class _Shape:
+class Shape:
     """A mask that can be read between its voxels.
 
     Between thick slices it is the contours that are interpolated, through their signed distances.
@@ -63,20 +69,39 @@ class _Shape:
     """
 
     def __init__(self, mask: Volume) -> None:
-        padded, thick = np.pad(mask.voxels, 1), thick_axes(mask.grid)
+        thick = thick_axes(mask.grid)
         self._axis = int(thick.argmax()) if thick.any() else None
-        self._values = padded.astype(np.float32)
-        if self._axis is not None:
-            slices, values = np.moveaxis(padded, self._axis, 0), np.moveaxis(self._values, self._axis, 0)
-            self._drawn = slices.any(axis=(1, 2))
-            drawn = np.flatnonzero(self._drawn)
-            for number, plane in enumerate(values):
-                inside = slices[drawn[np.abs(drawn - number).argmin()]]
-                plane[:] = ndimage.distance_transform_edt(inside) - ndimage.distance_transform_edt(~inside)
+        self._spacing = mask.grid.spacing_mm
+        self._pad = np.where(thick, 1, 6)
+        self._mask = np.pad(mask.voxels, self._pad[:, None]).astype(np.float32)
+        self._drawn = np.moveaxis(self._mask, self._axis or 0, 0).any(axis=(1, 2))
 
-    def depth(self, index: Array, within: "_Shape | None" = None) -> Array:
+    @property
+    def ends(self) -> Array:
+        """The indices at which a stack of thick slices begins and ends."""
+        return np.flatnonzero(self._drawn)[[0, -1]] + np.array([-1.5, -0.5])
+
+    def distance(self, index: Array) -> Array:
+        """In mm, positive inside. In a stack it is measured within the slices, and carries on past the ends."""
+        return sample_linear(self._distances, index + self._pad)
+
+    def depth(self, index: Array, within: "Shape | None" = None) -> Array:
         """Positive inside. A mask that fills most of what is left of `within` counts as inside too."""
-        values = sample_linear(self._values, index + 1)
+        if self._axis is not None:
+            return self.distance(index) * self._drawn.take(np.rint(index[..., self._axis] + 1).astype(int), mode="clip")
+        index = index + self._pad
+        return 2 * sample_linear(self._mask, index) - (sample_linear(within._mask, index) if within else 1)
+
+    @cached_property
+    def _distances(self) -> Array:
         if self._axis is None:
-            return 2 * values - (sample_linear(within._values, index + 1) if within else 1)
-        return values * self._drawn.take(np.rint(index[..., self._axis] + 1).astype(int), mode="clip")
+            return _signed_distance(self._mask > 0, self._spacing)
+        slices, drawn = np.moveaxis(self._mask > 0, self._axis, 0), np.flatnonzero(self._drawn)
+        nearest = (slices[drawn[np.abs(drawn - number).argmin()]] for number in range(len(slices)))
+        return np.stack([_signed_distance(mask, np.delete(self._spacing, self._axis)) for mask in nearest], self._axis)
+
+
+def _signed_distance(mask: Array, spacing: Array) -> Array:
+    """To the faces between the voxels, not to their centres."""
+    inside, outside = (ndimage.distance_transform_edt(side, spacing) for side in (mask, ~mask))
+    return (inside - outside - (mask - 0.5) * spacing.min()).astype(np.float32)

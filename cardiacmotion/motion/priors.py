@@ -52,7 +52,9 @@ class Tissue:
         ]
         rings = shears[2].reshape(self.RINGS, -1, growth.shape[1]).mean(axis=1)
         terms = [(growth, self._volume), (rings, self._lean * len(points) / self.RINGS)]
-        design = np.concatenate([rows * np.float32(np.sqrt(weight)) for rows, weight in terms + [(rows, self._shear) for rows in shears]])
+        design = np.concatenate(
+            [rows * np.float32(np.sqrt(weight)) for rows, weight in terms + [(rows, self._shear) for rows in shears]]
+        )
         self.curvature = Curvature(np.eye(frames), (design.T @ design).astype(float))
 
     def __call__(self, coefficients: Array) -> tuple[float, Array]:

@@ -15,11 +15,11 @@ from cardiacmotion.polyaffine.demons import Demons, fit_polyaffine
 from cardiacmotion.polyaffine.regions import Regions
 from cardiacmotion.polyaffine.transform import Polyaffine
 from cardiacmotion.progress import Progress
-from cardiacmotion.settings import FitSettings
+from cardiacmotion.settings import Settings
 
 
 def fit_regions(
-    wall: Wall, mesh: WallMesh, images: ScaleSpace, cycle: Cycle, settings: FitSettings, progress: Progress
+    wall: Wall, mesh: WallMesh, images: ScaleSpace, cycle: Cycle, settings: Settings, progress: Progress
 ) -> tuple[Estimate, Polyaffine | None]:
     """The motion, and the polyaffine transformation too if that is all the motion is."""
     progress("Fitting the 17 regions", 0.1)

@@ -38,7 +38,9 @@ class Aligned:
 
     @classmethod
     def stack(cls, subjects: list["Aligned"]) -> "Aligned":
-        return cls(*(np.stack(values) for values in zip(*(vars(subject).values() for subject in subjects), strict=True)))
+        return cls(
+            *(np.stack(values) for values in zip(*(vars(subject).values() for subject in subjects), strict=True))
+        )
 
     def __getitem__(self, chosen: Array | int | None) -> "Aligned":
         return Aligned(*(values[chosen] for values in vars(self).values()))
@@ -52,16 +54,25 @@ def align(member: Member, method: str) -> Aligned:
         covered = np.isin(np.arange(len(PHASES)), [0, SYSTOLE])
         known = np.full((len(PHASES), SIZE + strain.shape[1]), np.nan, np.float32)
         known[covered] = np.hstack([parameters, strain])[[ed, member.es_frame]]
-        return Aligned(known[:, :SIZE], known[:, SIZE:].reshape(len(PHASES), -1, 4), np.full(REGIONS, np.nan), np.array(np.nan), covered)
+        return Aligned(
+            known[:, :SIZE],
+            known[:, SIZE:].reshape(len(PHASES), -1, 4),
+            np.full(REGIONS, np.nan),
+            np.array(np.nan),
+            covered,
+        )
 
     order, times = np.arange(ed, ed + frames + 1) % frames, np.arange(frames + 1) / frames
     motion, curves, volume = (
-        CubicSpline(times, np.nan_to_num(values[order]), bc_type="periodic") for values in (parameters, strain, member.cavity_ml)
+        CubicSpline(times, np.nan_to_num(values[order]), bc_type="periodic")
+        for values in (parameters, strain, member.cavity_ml)
     )
     systole = float(np.clip(_peak_time(-volume(FINE)[:, None], 0.9)[0], 0.05, 0.95))
     delays = _delays(template().stretches(motion(FINE)), _peak_time(-volume(FINE)[:, None], 0.5)[0])
     shifted = PHASES + systole - PHASES[SYSTOLE]
-    whole = {"warp": PchipInterpolator([0, PHASES[SYSTOLE], 1], [0, systole, 1])(PHASES), "none": PHASES}.get(method, shifted)
+    whole = {"warp": PchipInterpolator([0, PHASES[SYSTOLE], 1], [0, systole, 1])(PHASES), "none": PHASES}.get(
+        method, shifted
+    )
     when = whole[:, None] + np.append(delays, 0) * (method == "regional")  # (phases, 17 regions and the whole wall)
     inside = np.where((when >= 0) & (when <= 1), 1, np.nan)[..., None]
 

@@ -55,7 +55,9 @@ class TwoDimensionalLda:
         numbers = np.arange(self._groups.max() + 1)
         near = [np.sort(apart[:, self._groups == group])[:, : self.NEIGHBOURS].mean(axis=1) for group in numbers]
         nearest = self._groups[np.argsort(apart, kind="stable")[:, : self.NEIGHBOURS]]
-        votes = (nearest[..., None] == numbers).sum(axis=1) + 0.5 * (nearest[:, :1] == numbers)  # the nearest breaks ties
+        votes = (nearest[..., None] == numbers).sum(axis=1) + 0.5 * (
+            nearest[:, :1] == numbers
+        )  # the nearest breaks ties
         return votes.argmax(axis=1), np.stack(near, axis=1)
 
     def _weighted(self, parameters: Array) -> Array:

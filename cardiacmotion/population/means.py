@@ -59,7 +59,9 @@ class MeanModel:
         """The paper's residual, in mm on the template, and its weighted residual, in standard deviations."""
         departure = self.departure_mm(subjects)
         weighted = departure / np.maximum(self.spread_mm, LEAST_SPREAD_MM)
-        return root_mean_square(departure, (-2, -1)) * np.sqrt(departure.shape[-1]), root_mean_square(weighted, (-2, -1))
+        return root_mean_square(departure, (-2, -1)) * np.sqrt(departure.shape[-1]), root_mean_square(
+            weighted, (-2, -1)
+        )
 
     def abnormality(self, subject: Aligned) -> Array:
         """(phases, 17): the root mean square of the three strains' standard scores.

@@ -37,7 +37,7 @@ class Modes:
 
 
 def decompose(parameters: Array, kind: str, variance: float, ranks: tuple[int | None, int | None, int | None]) -> Modes:
-    """Of parameters (subjects, phases, 204). `ranks` are for space, time and subjects; None is chosen from `variance`."""
+    """Of parameters (subjects, phases, 204). `ranks` are for space, time and subjects; `variance` fills in None."""
     from tensorly import cp_to_tensor, decomposition, tenalg
 
     tensor = np.ascontiguousarray(template().to_mm(parameters).T, float)
@@ -48,7 +48,9 @@ def decompose(parameters: Array, kind: str, variance: float, ranks: tuple[int | 
     most = [MOST_SPATIAL] * (tensor.ndim - 2) + [MOST_MODES] * 2
     bases = [_leading(tensor, axis, (1 - variance) * between, given[axis], most[axis]) for axis in range(tensor.ndim)]
     sizes = [basis.shape[1] for basis in bases]
-    bases = [basis[:, : int(np.prod(sizes)) // basis.shape[1]] for basis in bases]  # no rank exceeds the others' product
+    bases = [
+        basis[:, : int(np.prod(sizes)) // basis.shape[1]] for basis in bases
+    ]  # no rank exceeds the others' product
 
     if kind == "cp":
         # Fitted to the Tucker core, which is many times smaller and holds nearly all of the tensor.
@@ -57,7 +59,9 @@ def decompose(parameters: Array, kind: str, variance: float, ranks: tuple[int | 
         _, small = decomposition.parafac(core, rank, 200, init="random", l2_reg=penalty, random_state=0)
         norms = np.array([np.linalg.norm(factor, axis=0) + 1e-30 for factor in small])
         order = np.argsort(-norms.prod(axis=0), kind="stable")
-        factors = [_signed((basis @ part / norm)[:, order]) for basis, part, norm in zip(bases, small, norms, strict=True)]
+        factors = [
+            _signed((basis @ part / norm)[:, order]) for basis, part, norm in zip(bases, small, norms, strict=True)
+        ]
         slabs = cp_to_tensor((None, [*factors[:2], np.eye(rank)]))
         factors[-1] = np.linalg.lstsq(slabs.reshape(-1, rank), tensor.reshape(-1, tensor.shape[-1]))[0].T
     else:

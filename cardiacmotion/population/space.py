@@ -36,7 +36,9 @@ class Template:
         chart = Chart(base_mm=82, long_mm=82, short_mm=26)
         # The apex points down, with the anterior wall in front and the septum to the patient's right.
         x = np.array([-0.5, -np.sqrt(0.75), 0])
-        self.axes = Axes(np.array([0, 0, -41.0]), np.stack([x, np.cross(x, [0, 0, 1]), [0, 0, 1]]), 82.0, np.radians(120))
+        self.axes = Axes(
+            np.array([0, 0, -41.0]), np.stack([x, np.cross(x, [0, 0, 1]), [0, 0, 1]]), 82.0, np.radians(120)
+        )
         arcs = np.linspace(0, chart.meridian_mm, LEVELS + 1)[:, None]
         feet, normals = chart.place(arcs, 2 * np.pi * np.arange(ANGLES) / ANGLES)
         nodes = self.axes.to_lps(feet + np.multiply.outer([0, 4, 8], normals))
@@ -63,7 +65,9 @@ class Template:
     def apart_mm(self, first: Array, second: Array) -> float:
         """The mean distance between where two frames' parameters (204,) carry the wall."""
         points, weights = self.mesh.centres_lps[:, ::3, ::4], self.mesh.areas_mm2[::3, ::4]
-        here, there = (self._flow.move(np.tensordot(p, self._coefficients, 1), points.reshape(-1, 3)) for p in (first, second))
+        here, there = (
+            self._flow.move(np.tensordot(p, self._coefficients, 1), points.reshape(-1, 3)) for p in (first, second)
+        )
         return float(np.average(np.linalg.norm(here - there, axis=1), weights=np.tile(weights.ravel(), 3)))
 
     @cached_property
@@ -72,10 +76,14 @@ class Template:
 
     @cached_property
     def _metric(self) -> tuple[Array, Array]:
-        """The symmetric square root of the wall's Gram matrix, and its inverse. Being symmetric, it keeps the regions apart."""
+        """The square root of the wall's Gram matrix, and its inverse. The symmetric root keeps the regions apart."""
         design = self.regions.design(self.mesh.centres_lps).astype(float)
-        gram = np.einsum("dlai,la,dlaj->ij", design, self.mesh.areas_mm2, design, optimize=True) / (3 * self.mesh.areas_mm2.sum())
-        values, vectors = np.linalg.eigh(np.einsum("pic,ij,qjc->pq", self._coefficients, gram, self._coefficients, optimize=True))
+        gram = np.einsum("dlai,la,dlaj->ij", design, self.mesh.areas_mm2, design, optimize=True) / (
+            3 * self.mesh.areas_mm2.sum()
+        )
+        values, vectors = np.linalg.eigh(
+            np.einsum("pic,ij,qjc->pq", self._coefficients, gram, self._coefficients, optimize=True)
+        )
         roots = np.sqrt(np.maximum(values, 1e-6 * values[-1]))
         return ((vectors * roots) @ vectors.T).astype("f4"), ((vectors / roots) @ vectors.T).astype("f4")
 
@@ -87,7 +95,9 @@ class Template:
         shares /= shares.sum(axis=(1, 2), keepdims=True)
 
         def averaged(rows: Array) -> Array:
-            return np.einsum("rla,ladi,ladc,pic->prd", shares, rows, directions, self._coefficients, optimize=True).reshape(SIZE, -1)
+            return np.einsum(
+                "rla,ladi,ladc,pic->prd", shares, rows, directions, self._coefficients, optimize=True
+            ).reshape(SIZE, -1)
 
         slopes = design(points + directions / 2) - design(points - directions / 2)
         return averaged(slopes), averaged(np.broadcast_to(design(points), slopes.shape)) / self.regions.size_mm

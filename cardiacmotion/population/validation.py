@@ -19,7 +19,7 @@ FOLDS = 10
 
 
 def assign_folds(groups: Array) -> Array:
-    """Each subject's fold: its own, or above `MOST_LEFT_OUT_SINGLY` subjects one of ten with the groups dealt evenly."""
+    """Each subject's fold: its own, or above `MOST_LEFT_OUT_SINGLY` one of ten with the groups dealt evenly."""
     if len(groups) <= MOST_LEFT_OUT_SINGLY:
         return np.arange(len(groups))
     dealt = np.lexsort((np.random.default_rng(0).random(len(groups)), groups))
@@ -34,7 +34,12 @@ def cross_predict(classifier: type[Classifier], data: Array, groups: Array) -> A
 
 
 def validate(
-    subjects: Aligned, groups: Array, names: tuple[str, ...], sizes_mm: Array, ef_percent: Array, settings: AtlasSettings
+    subjects: Aligned,
+    groups: Array,
+    names: tuple[str, ...],
+    sizes_mm: Array,
+    ef_percent: Array,
+    settings: AtlasSettings,
 ) -> tuple[dict[str, Any], dict[str, Array]]:
     """The figures of `validation.json`, and columns with a value for each subject."""
     held_out = _held_out_errors(subjects, groups, names, sizes_mm)

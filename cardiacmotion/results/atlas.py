@@ -55,7 +55,9 @@ class Atlas:
             return self.aligned
         return self.aligned[self.membership == self.groups.index(self.group_named(group))]
 
-    def motion(self, group: str | None = None, mode: int | None = None, deviations: float = 0.0, kind: str = "tucker") -> Array:
+    def motion(
+        self, group: str | None = None, mode: int | None = None, deviations: float = 0.0, kind: str = "tucker"
+    ) -> Array:
         """(phases, 204): a group's mean, or the whole cohort's, moved along a mode that counts from 1."""
         group = group and self.group_named(group)
         members = self.members(group)
@@ -73,7 +75,10 @@ class Atlas:
         if checks["accuracy"] is not None:
             lines.append(
                 "Accuracy {:.0%} (95% interval {:.0%} to {:.0%}, p = {:.3f}); from EF alone {:.0%}.".format(
-                    checks["accuracy"], *checks["accuracy_interval_95"], checks["permutation_p"], checks["accuracy_by_classifier"]["ef-only"]
+                    checks["accuracy"],
+                    *checks["accuracy_interval_95"],
+                    checks["permutation_p"],
+                    checks["accuracy_by_classifier"]["ef-only"],
                 )
             )
         return [*lines, *self.warnings]

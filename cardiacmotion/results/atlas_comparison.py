@@ -56,7 +56,8 @@ class AtlasComparison:
 
     def describe(self) -> list[str]:
         lines = [
-            f"{group}: distance {self.distances['distance'][group]:.2f}; abnormal segments: {', '.join(map(str, found)) or 'none'}"
+            f"{group}: distance {self.distances['distance'][group]:.2f}; "
+            f"abnormal segments: {', '.join(map(str, found)) or 'none'}"
             for group, found in self.abnormal_segments.items()
         ]
         return [f"Nearest group: {self.predicted_group}", *lines, *self.warnings]
@@ -84,4 +85,6 @@ def load_comparison(folder: Path) -> AtlasComparison:
     index = COMPARISON.read_index(folder, "the comparison")
     with reading_archive(folder / "comparison.npz", "the comparison") as arrays:
         distances = {name: index[name] for name in index["measures"]}
-        return AtlasComparison(index["predicted_group"], distances, arrays["maps"], arrays["scores"], tuple(index["warnings"]))
+        return AtlasComparison(
+            index["predicted_group"], distances, arrays["maps"], arrays["scores"], tuple(index["warnings"])
+        )

@@ -16,7 +16,15 @@ from cardiacmotion.results.atlas import Atlas
 from cardiacmotion.results.atlas_storage import ARRAYS, ATLAS, atlas_arrays, atlas_index
 from cardiacmotion.results.atlas_tables import atlas_tables
 from cardiacmotion.results.bullseye import Palette
-from cardiacmotion.results.drawing import PLOT, add_legend, data_url, draw_bullseye, panels, strain_bullseyes, style_plot
+from cardiacmotion.results.drawing import (
+    PLOT,
+    add_legend,
+    data_url,
+    draw_bullseye,
+    panels,
+    strain_bullseyes,
+    style_plot,
+)
 from cardiacmotion.results.pages import render
 from cardiacmotion.results.tables import write_table
 from cardiacmotion.strain.deformation import COMPONENTS

@@ -24,9 +24,7 @@ def crossed(**keys: Sequence[Any]) -> dict[str, Sequence[Any]]:
 
 def atlas_tables(atlas: Atlas) -> dict[str, Table]:
     groups = np.array(atlas.groups)[atlas.membership]
-    scores = {
-        f"{kind}_{n}": column for kind in KINDS for n, column in enumerate(atlas.modes[kind, None].scores.T, 1)
-    }
+    scores = {f"{kind}_{n}": column for kind in KINDS for n, column in enumerate(atlas.modes[kind, None].scores.T, 1)}
     delays = {f"delay_percent_segment_{n}": 100 * column for n, column in enumerate(atlas.aligned.delays.T, 1)}
     who = {"subject": atlas.subjects, "group": groups}
     peaks = crossed(subject=atlas.subjects, segment=SEGMENTS, component=COMPONENTS)

@@ -86,3 +86,14 @@ class Format:
             return dict(index) if whole and index["format"] == self.name else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
+
+
+@contextmanager
+def replacing_file(path: Path) -> Iterator[Path]:
+    """A hidden name to write to, which takes the place of `path` only if the block ends well."""
+    draft = path.with_name(f".draft-{uuid.uuid4().hex[:8]}-{path.name}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

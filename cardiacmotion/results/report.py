@@ -9,7 +9,6 @@ from scipy import ndimage
 
 from cardiacmotion.anatomy.outline import CAVITY
 from cardiacmotion.anatomy.segments import NAMES
-from cardiacmotion.results.bullseye import PALETTES
 from cardiacmotion.results.drawing import PLOT, data_url, panels, strain_bullseyes, style_plot
 from cardiacmotion.results.pages import render
 from cardiacmotion.results.result import Result
@@ -65,7 +64,7 @@ def _contours(result: Result) -> str:
             if mask.any():
                 axes.contour(ndimage.uniform_filter(mask.astype(float), 3), [0.5], colors=colour, linewidths=1)
         name = PLANES[plane] if plane < 3 or result.ventricle.axes.oriented else "Long axis"
-        axes.set_title(f"{name}, {('ED', 'ES')[phase]}", size=9, y=1, pad=3)
+        axes.set_title(f"{name}, frame {result.frames[result.views.frames[phase]]}", size=9, y=1, pad=3)
         axes.set_axis_off()
     return data_url(figure)
 
@@ -78,7 +77,7 @@ def _bullseyes(result: Result) -> str:
 
 def _curves(result: Result) -> str:
     measures, times = result.measures, result.evidence.times_ms
-    x = np.arange(len(result.motion)) if times is None else times
+    x = np.array(result.frames) if times is None else times
     figure, grid = panels(2, 3, 2.5, PLOT)
     plots = [(f"{name.capitalize()} strain, %", measures.segments[GLOBAL][:, n]) for n, name in enumerate(COMPONENTS)]
     plots += [("Cavity volume, ml", measures.volumes_ml[:, 0]), ("Twist, degrees", measures.twist_degrees)]

@@ -1,6 +1,6 @@
 """One study's motion and measures."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -10,11 +10,13 @@ import numpy as np
 
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
 from cardiacmotion.images.sequence import ImageSequence
 from cardiacmotion.motion.carry import MovingOutline
 from cardiacmotion.motion.motion import Motion
+from cardiacmotion.motion.pins import Pins
 from cardiacmotion.polyaffine.transform import Polyaffine
-from cardiacmotion.results.pages import figure_text
+from cardiacmotion.results.pages import figure_text, json_number
 from cardiacmotion.results.views import Views
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.curves import GLOBAL, Curves
@@ -41,6 +43,37 @@ class Result:
     notes: tuple[str, ...]
     sequence: ImageSequence | None = None
     """The images. They are not stored, so a reopened result has none."""
+    first_frame: int = 0
+    """Where the beat starts in a longer clip. Files use the clip's frame numbers; arrays start at the beat's first."""
+    beats: tuple[dict[str, Any], ...] = ()
+    """The frames and the figures of each beat of the clip, if each was analysed."""
+    pins: Pins = field(default_factory=Pins.none)
+    """The user's corrections."""
+    fingerprint: str | None = None
+    """Of the inputs and settings, by which a batch knows that it need not run again."""
+
+    @property
+    def frames(self) -> range:
+        """In the input's numbering."""
+        return range(self.first_frame, self.first_frame + len(self.motion))
+
+    def place_of(self, frame: int) -> int:
+        if frame not in self.frames:
+            raise InputError(
+                f"frame {frame} is out of range: the result's frames are {self.frames[0]} to {self.frames[-1]}"
+            )
+        return self.frames.index(frame)
+
+    @property
+    def beat_settings(self) -> Settings:
+        return self.settings.counted_from(self.first_frame)
+
+    @property
+    def worst_frame(self) -> int:
+        """The frame that the images bear out least, which is the first to check."""
+        quality = self.measures.segments.quality[:, -1].copy()
+        quality[self.motion.reference_frame] = np.inf
+        return self.frames[int(quality.argmin())]
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -49,13 +82,22 @@ class Result:
         return {
             "method": self.method,
             "frames": len(self.motion),
-            "ed_frame": measures.ed_frame,
-            "es_frame": measures.es_frame,
+            "first_frame": self.first_frame,
+            "ed_frame": self.frames[measures.ed_frame],
+            "es_frame": self.frames[measures.es_frame],
             **measures.figures,
             "warnings": self.warnings,
             "left_out": measures.left_out,
             "notes": list(self.notes),
+            "quality": round(float(measures.segments.quality[:, -1].mean()), 3),
+            "beats": list(self.beats),
+            "beat_standard_deviation": {
+                name: json_number(np.std([beat[name] for beat in self.beats], ddof=1))
+                for name in measures.figures
+                if len(self.beats) > 1 and all(beat[name] is not None for beat in self.beats)
+            },
             "settings": asdict(self.settings),
+            "fingerprint": self.fingerprint,
         }
 
     @property
@@ -94,7 +136,8 @@ class Result:
         """Peaks, their times and strain rates, each (regions, 4 components); by default of the segments."""
         measures, evidence = self.measures, self.evidence
         strain = (curves or measures.segments).strain
-        return peak_measures(strain, measures.ed_frame, measures.es_frame, evidence.times_ms, evidence.closed)
+        peaks = peak_measures(strain, measures.ed_frame, measures.es_frame, evidence.times_ms, evidence.closed)
+        return peaks | {"peak_frame": peaks["peak_frame"] + self.first_frame}
 
     def save(self, folder: str | PathLike[str], scene: bool = False) -> None:
         """Write the result folder, with `scene.mrb` if asked. It replaces only an earlier result."""

@@ -22,7 +22,7 @@ def save_result(result: Result, out: Path, scene: bool) -> None:
     with RESULT.writing(out, result.summary) as folder:
         jobs: list[Callable[[], None]] = [
             lambda: write_report(result, folder / "report.html"),
-            lambda: write_sequence(folder / "labels.seq.nrrd", result.labels),
+            lambda: write_sequence(folder / "labels.seq.nrrd", result.labels, result.first_frame),
             lambda: write_archive(folder / ARRAYS, result_arrays(result)),
             lambda: write_moving_wall(strained_wall(result), result.evidence.times_ms, folder),
         ]
@@ -30,7 +30,7 @@ def save_result(result: Result, out: Path, scene: bool) -> None:
         for name, table in result_tables(result).items():
             write_table(folder / f"{name}.csv", table)
         if result.points_lps is not None:
-            write_points(folder / "points.csv", result.trajectories(result.points_lps))
+            write_points(folder / "points.csv", result.frames, result.trajectories(result.points_lps))
         if scene:
             from cardiacmotion.scene.headless import write_scene
 

@@ -37,7 +37,9 @@ class SideBySide:
     @property
     def table(self) -> Table:
         columns = {name: self.peaks[..., n].ravel() for n, name in enumerate(PEAK_COLUMNS)}
-        changes = {f"change_in_{name}": (self.peaks - self.peaks[0])[..., n].ravel() for n, name in enumerate(PEAK_COLUMNS)}
+        changes = {
+            f"change_in_{name}": (self.peaks - self.peaks[0])[..., n].ravel() for n, name in enumerate(PEAK_COLUMNS)
+        }
         return {**crossed(result=list(self.figures), segment=SEGMENTS, component=COMPONENTS), **columns, **changes}
 
     def describe(self) -> list[str]:
@@ -65,7 +67,10 @@ class SideBySide:
                 bullseyes[f"Change from {first} to {name}"] = strain_bullseyes(strain - at_systole[0])
         with SIDE_BY_SIDE.writing(Path(folder), self.summary) as draft:
             write_table(draft / "segments.csv", self.table)
-            write_archive(draft / "side-by-side.npz", {"peaks": self.peaks} | {f"curves_{n}": c for n, c in enumerate(self.curves)})
+            write_archive(
+                draft / "side-by-side.npz",
+                {"peaks": self.peaks} | {f"curves_{n}": c for n, c in enumerate(self.curves)},
+            )
             values = {"summary": self.summary, "labels": FIGURES, "curves": data_url(figure), "bullseyes": bullseyes}
             render("side-by-side.html", draft / "report.html", **values)
 

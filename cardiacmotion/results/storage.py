@@ -13,6 +13,7 @@ from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.images.grid import Volume
 from cardiacmotion.motion.motion import QUANTUM_MM, Motion
+from cardiacmotion.motion.pins import Pins
 from cardiacmotion.polyaffine.regions import Regions
 from cardiacmotion.polyaffine.transform import Polyaffine
 from cardiacmotion.results.archive import (
@@ -73,6 +74,9 @@ def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
         "twist_degrees": measures.twist_degrees,
         "view_images": result.views.images,
         "view_labels": result.views.labels,
+        "view_frames": result.views.frames,
+        "view_corners_lps": result.views.corners_lps,
+        **{f"pin_{name}": values for name, values in vars(result.pins).items()},
         "points_lps": result.points_lps,
     }
 
@@ -118,21 +122,35 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
             settings,
             ventricle,
             Motion(
-                stored_grid("motion", arrays), displacements, range(len(displacements)).index(settings.reference_frame)
+                stored_grid("motion", arrays),
+                displacements,
+                range(len(displacements)).index(settings.reference_frame - summary["first_frame"]),
             ),
             stored_polyaffine(arrays, measures.ed_frame),
             Evidence(
                 arrays["cell_quality"], arrays.get("times_ms"), bool(arrays["closed"]), bool(arrays["textured"]), shares
             ),
             measures,
-            Views(arrays["view_images"], arrays["view_labels"]),
+            Views(
+                tuple(arrays["view_frames"].tolist()),
+                arrays["view_corners_lps"],
+                arrays["view_images"],
+                arrays["view_labels"],
+            ),
             arrays.get("points_lps"),
             tuple(summary["notes"]),
+            None,
+            summary["first_frame"],
+            tuple(summary["beats"]),
+            Pins(*(arrays[f"pin_{name}"] for name in ("frames", "surfaces", "points_lps", "steps_lps"))),
+            summary["fingerprint"],
         )
 
 
 def stored_phases(summary: dict[str, Any], frames: int) -> tuple[int, int]:
-    return range(frames).index(summary["ed_frame"]), range(frames).index(summary["es_frame"])
+    """Their places in the arrays."""
+    numbers = range(summary["first_frame"], summary["first_frame"] + frames)
+    return numbers.index(summary["ed_frame"]), numbers.index(summary["es_frame"])
 
 
 def stored_polyaffine(arrays: Stored, ed_frame: int) -> Polyaffine:

@@ -18,7 +18,7 @@ Table = Mapping[str, Sequence[Any] | Array]
 
 
 def result_tables(result: Result) -> dict[str, Table]:
-    measures, frames = result.measures, np.arange(len(result.motion))
+    measures, frames = result.measures, np.array(result.frames)
     times = np.full(len(frames), np.nan) if result.evidence.times_ms is None else result.evidence.times_ms
     when = {"frame": frames, "time_ms": times}
 
@@ -47,6 +47,8 @@ def result_tables(result: Result) -> dict[str, Table]:
         tables["twist"] = when | {"twist_degrees": measures.twist_degrees}
     if measures.regions.names:
         tables |= {"regions": strain("region", measures.regions), "region-peaks": peaks("region", measures.regions)}
+    if result.beats:
+        tables["beats"] = {name: [beat[name] for beat in result.beats] for name in result.beats[0]}
     return tables
 
 
@@ -57,11 +59,11 @@ def write_table(path: Path, table: Table) -> None:
         writer.writerows(zip(*(map(cell_text, column) for column in table.values()), strict=True))
 
 
-def write_points(path: Path, trajectories: Array) -> None:
+def write_points(path: Path, frames: range, trajectories: Array) -> None:
     """From (frames, points, 3)."""
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write("frame,point,l,p,s\n")
-        for frame, points in enumerate(trajectories):
+        for frame, points in zip(frames, trajectories, strict=True):
             file.writelines(f"{frame},{n},{x:.4f},{y:.4f},{z:.4f}\n" for n, (x, y, z) in enumerate(points.tolist()))
 
 

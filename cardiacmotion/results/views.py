@@ -7,6 +7,7 @@ import numpy as np
 from cardiacmotion.anatomy.axes import Axes
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array
+from cardiacmotion.images.grid import Grid
 from cardiacmotion.images.interpolation import sample_linear
 from cardiacmotion.images.scales import thick_axes
 from cardiacmotion.images.sequence import ImageSequence
@@ -19,46 +20,55 @@ PLANES = ("Basal", "Mid", "Apical", "Septal to lateral", "Inferior to anterior")
 
 @dataclass(frozen=True, eq=False)
 class Views:
-    """Both are (2 phases, 5 planes, rows, columns), at end-diastole and end-systole."""
+    """Images and labels are (2 frames, 5 planes, rows, columns)."""
 
+    frames: tuple[int, int]
+    """End-diastole and end-systole, as first found."""
+    corners_lps: Array
+    """(5, 3, 3): each plane's first pixel, and the last of its first column and of its first row."""
     images: Array
     labels: Array
 
 
 def take_views(sequence: ImageSequence, ventricle: Ventricle, motion: Motion, frames: tuple[int, int]) -> Views:
     """`sequence` has its slices in line."""
-    grid = sequence.grid
-    points = _planes(ventricle)
+    grid, corners = sequence.grid, _planes(ventricle)
+    points = _pixels(corners, grid)
     index, inside = grid.to_index(points), grid.contains(points)
-    values = np.stack([sample_linear(sequence.voxels[frame], index) for frame in frames])
+    box = grid.box_around(points)
+    values = np.stack([sample_linear(sequence.voxels[t][box], index - [part.start for part in box]) for t in frames])
     low, high = np.percentile(values[:, inside], [1, 99.5])
-    images = np.clip((values - low) / max(high - low, 1e-9), 0, 1) * 255 * inside
-    return Views(images.astype(np.uint8), outline_views(ventricle, motion, frames))
+    images = (np.clip((values - low) / max(high - low, 1e-9), 0, 1) * 255 * inside).astype(np.uint8)
+    return Views(frames, corners, images, outline_views(frames, corners, ventricle, motion))
 
 
-def outline_views(ventricle: Ventricle, motion: Motion, frames: tuple[int, int]) -> Array:
-    points, outline = _planes(ventricle), MovingOutline(ventricle.outline, motion)
+def outline_views(frames: tuple[int, int], corners_lps: Array, ventricle: Ventricle, motion: Motion) -> Array:
+    points, outline = _pixels(corners_lps, ventricle.shifts.grid), MovingOutline(ventricle.outline, motion)
     return np.stack([outline.at(points, frame) for frame in frames])
 
 
+def _pixels(corners_lps: Array, grid: Grid) -> Array:
+    first, down, right = np.moveaxis(grid.to_index(corners_lps), 1, 0)[:, :, None, None]
+    steps = np.linspace(0, 1, PIXELS)
+    index = first + steps[:, None, None] * (down - first) + steps[:, None] * (right - first)
+    if (thick := thick_axes(grid)).any():  # show acquired slices, not blends of two
+        index[:3, ..., thick] = index[:3, ..., thick].mean(axis=(1, 2), keepdims=True)
+        index[..., thick] = np.rint(index[..., thick])
+    return grid.to_lps(index)
+
+
 def _planes(ventricle: Ventricle) -> Array:
-    """(5, rows, columns, 3). Short axes have anterior on top and the septum on the left, like a bull's-eye."""
+    """Their corners. Short axes have anterior on top and the septum on the left, like a bull's-eye."""
     axes: Axes = ventricle.axes
     nodes = axes.to_heart(ventricle.mesh.nodes_lps[2])
     turn = (axes.septum_rad or 0) / 2
     septal, z = np.array([np.cos(turn), np.sin(turn), 0]), np.array([0, 0, 1])
     anterior = np.cross(septal, z)
-    steps = np.linspace(-1, 1, PIXELS)
 
     def plane(level: float, down: Array, right: Array, half_mm: float) -> Array:
-        return level * axes.length_mm * z + half_mm * (steps[:, None, None] * down + steps[:, None] * right)
+        return level * axes.length_mm * z + half_mm * np.stack([-down - right, down - right, right - down])
 
     across, along = np.hypot(nodes[..., 0], nodes[..., 1]).max() + 8, 0.55 * axes.length_mm + 14
     short = [plane(level, -anterior, -septal, across) for level in (0.72, 0.48, 0.22)]
     long = [plane(0.45, z, right, max(along, across)) for right in (-septal, anterior)]
-    grid = ventricle.shifts.grid
-    index = grid.to_index(axes.to_lps(np.stack(short + long)))
-    if (thick := thick_axes(grid)).any():  # show acquired slices, not blends of two
-        index[:3, ..., thick] = index[:3, ..., thick].mean(axis=(1, 2), keepdims=True)
-        index[..., thick] = np.rint(index[..., thick])
-    return grid.to_lps(index)
+    return axes.to_lps(np.stack(short + long))

@@ -2,11 +2,9 @@
 
 from importlib.util import find_spec
 
-from cardiacmotion.errors import InputError
+from cardiacmotion.errors import missing_package
 
 
 def check_available() -> None:
     if find_spec("slicer") is None:
-        raise InputError(
-            "writing a scene needs Slicer's libraries; install them with: pip install slicer-core==5.12.4.0"
-        )
+        raise missing_package("writing a scene", "slicer-core==5.12.4.0")

@@ -98,7 +98,7 @@ def fill_sequence(sequence: Node, frames: Iterable[Node], index: tuple[str, str,
 
 def fill_images(sequence: Node, images: ImageSequence) -> Node:
     frames = (volume_node(Volume(voxels, images.grid)) for voxels in images.voxels)
-    return fill_sequence(sequence, frames, frame_index(images.times_ms, len(images)))
+    return fill_sequence(sequence, frames, frame_index(images.times_ms, range(len(images))))
 
 
 def fill_table(node: Node, table: Table) -> Node:

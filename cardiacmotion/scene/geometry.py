@@ -9,8 +9,7 @@ from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import Grid, Volume
-from cardiacmotion.images.tables import RAS_TO_LPS
+from cardiacmotion.images.grid import RAS_TO_LPS, Grid, Volume
 from cardiacmotion.scene.nodes import Node
 
 

@@ -28,11 +28,11 @@ def read_sequence_node(sequence: Node) -> ImageSequence:
     return ImageSequence.from_volumes(volumes, times)
 
 
-def read_labels_node(node: Node, role: str) -> tuple[Volume, dict[int, str]]:
+def read_labels_node(node: Node, role: str) -> Volume:
     """From a segmentation or a label map, with the segments' names."""
     if is_a(node, "vtkMRMLScalarVolumeNode"):
         labels = _volume(node, to_world(node))
-        return Volume(labels.voxels.copy(), labels.grid), {}
+        return Volume(labels.voxels.copy(), labels.grid)
     if not is_a(node, "vtkMRMLSegmentationNode"):
         raise InputError(f"{role} must be a segmentation or a label map")
     segmentation = slicer.vtkSegmentation()
@@ -47,7 +47,7 @@ def read_labels_node(node: Node, role: str) -> tuple[Volume, dict[int, str]]:
         segmentation.GenerateMergedLabelmap(one, union, whole, [segmentation.GetNthSegmentID(number)])
         masks.append(volume_of(one, world).voxels != 0)
         names[number + 1] = segmentation.GetNthSegment(number).GetName()
-    return Volume(flatten_segments(masks), volume_of(whole, world).grid), names
+    return Volume(flatten_segments(masks), volume_of(whole, world).grid, names)
 
 
 def read_points_node(node: Node) -> list[tuple[str, Array]]:

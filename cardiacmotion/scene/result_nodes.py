@@ -30,11 +30,12 @@ def _fill(group: Group, result: Result, images: Node | None) -> None:
     frames, times, measures = range(len(result.motion)), result.evidence.times_ms, result.measures
     group.record.SetText(result_text(result))
     group.record.SetAttribute("CardiacMotion.method", result.method)
-    index = frame_index(times, len(frames))
+    index = frame_index(times, result.frames)
     if images is not None:
         group.refer("images", images)
         group.refer("browser", ensure_browser(images))
-        index = index_of(images)
+        name, unit, values = index_of(images)
+        index = name, unit, values[result.first_frame :][: len(frames)] if len(values) > len(frames) else values
 
     wall, labels = strained_wall(result), result.labels
     add_playing(group, "wall", (wall_node(wall, frame) for frame in frames), index)
@@ -48,7 +49,7 @@ def _fill(group: Group, result: Result, images: Node | None) -> None:
         fill_table(group.add("vtkMRMLTableNode", role), table)
     figures = {"figure": list(measures.figures), "value": np.array(list(measures.figures.values()), float)}
     fill_table(group.add("vtkMRMLTableNode", "summary"), figures)
-    x = ("frame", np.array(frames)) if times is None else ("ms", times)
+    x = ("frame", np.array(result.frames)) if times is None else ("ms", times)
     for n, component in enumerate(COMPONENTS):
         curves = dict(zip(measures.segments.names, measures.segments.strain[..., n].T, strict=True))
         add_chart(group, f"{component} strain", x, curves, "%")

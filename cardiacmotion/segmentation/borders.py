@@ -16,21 +16,21 @@ class Look:
     """How a modality shows the borders. Lengths are for an adult, and intensities run from muscle, 0, to blood, 1."""
 
     blur_mm: float = 0.6
-    blood_from: float = 0.45
-    dark_cost: float = 0.35
+    blood_from: float = 0.33
+    dark_cost: float = 0.25
     """What dark inside the cavity costs, against the gain for blood: trabeculae belong to the cavity."""
     region: float = 0.25
-    inner_stiffness: float = 0.03
-    shape: float = 0.004
+    inner_stiffness: float = 0.04
+    shape: float = 0.005
     hull: float = 1.0
-    inner_harmonics: float = 5.0
-    inner_margin_mm: float = 0.3
-    edge: float = 0.15
+    inner_harmonics: float = 6.5
+    inner_margin_mm: float = 0.65
+    edge: float = 0.13
     """The contrast at which an epicardial edge counts for most of its worth."""
     foreign: float = 0.1
     outer_stiffness: float = 0.06
     thickness: float = 0.012
-    outer_harmonics: float = 4.0
+    outer_harmonics: float = 5.5
     outer_margin_mm: float = 0.1
     thinnest_mm: float = 3.5
     planes_mm: float = 10.0
@@ -40,7 +40,18 @@ class Look:
 
 
 CINE = Look()
-ECHO = Look(blur_mm=1.3, blood_from=0.5, dark_cost=1.0, hull=0.0, inner_margin_mm=0.0, inner_harmonics=3.5, steadiness=0.8, foreign=0.03, shape=0.01)
+ECHO = Look(
+    blur_mm=1.3,
+    blood_from=0.5,
+    dark_cost=1.0,
+    hull=0.0,
+    inner_margin_mm=0.4,
+    outer_harmonics=3.5,
+    inner_harmonics=3.5,
+    steadiness=0.8,
+    foreign=0.03,
+    shape=0.01,
+)
 STEP_MM = 0.6
 USUAL_RADIUS_MM = 33.0
 
@@ -58,7 +69,9 @@ class Borders:
         self.inner = np.tile(0.72 * radius_mm * self.taper, RAYS)
         self.outer = self.inner + 0.28 * radius_mm
         self._read = planes.blurred(image, CINE.blur_mm * self.size, 2 * radius_mm + 10)
-        across = np.median(self._read(planes.rays(self.centres, self.inner[..., None] * np.linspace(0, 1.4, 15))), axis=(0, 1))
+        across = np.median(
+            self._read(planes.rays(self.centres, self.inner[..., None] * np.linspace(0, 1.4, 15))), axis=(0, 1)
+        )
         self.bright_blood = bool(2 * across[:3].mean() > across.min() + across.max())
         self.look = look or (CINE if self.bright_blood else ECHO)
         if self.look.blur_mm != CINE.blur_mm:
@@ -103,7 +116,9 @@ class Borders:
         slopes = ndimage.gaussian_filter1d(values, 1.5, order=1, mode="nearest") * 4
         # Just behind the blood the image is still darkening, which is no epicardium.
         edges = np.tanh(np.where(slopes > 0, slopes, -slopes * np.clip(1 - values / 0.15, 0, 1)) / look.edge)
-        foreign = np.cumsum(np.minimum(np.abs(values) / 0.3, 2) ** 2 * (np.minimum.accumulate(values, axis=2) < 0.25), axis=2)
+        foreign = np.cumsum(
+            np.minimum(np.abs(values) / 0.3, 2) ** 2 * (np.minimum.accumulate(values, axis=2) < 0.25), axis=2
+        )
         scores = edges - look.foreign * foreign * STEP_MM
         for point in insertions_lps:
             offsets = (point - self.planes.to_lps(self.centres)) @ self.planes.directions_lps.T
@@ -131,13 +146,17 @@ class Borders:
             self.profiles(low[..., None] + (high - low)[..., None] * np.linspace(0.2, 0.8, 5)).reshape(len(low), -1)
             for low, high in ((0 * self.inner, self.inner), (self.inner, self.outer))
         )
-        return (np.median(blood, axis=1) - np.median(wall, axis=1)) / (np.hypot(blood.std(axis=1), wall.std(axis=1)) + 1e-6)
+        return (np.median(blood, axis=1) - np.median(wall, axis=1)) / (
+            np.hypot(blood.std(axis=1), wall.std(axis=1)) + 1e-6
+        )
 
     def _calibrate(self, blood_mm: Array, wall_mm: Array) -> None:
         """Blood is what lies within the first radii, and muscle is what differs most from it before the second."""
         sign, way = 1 if self.bright_blood else -1, np.linspace(0, 1, 10)
         blood = sign * self._read(self.planes.rays(self.centres, blood_mm[..., None] * np.sqrt(way)))
-        band = sign * self._read(self.planes.rays(self.centres, blood_mm[..., None] + (wall_mm - blood_mm)[..., None] * way))
+        band = sign * self._read(
+            self.planes.rays(self.centres, blood_mm[..., None] + (wall_mm - blood_mm)[..., None] * way)
+        )
         darkest = np.percentile(band, 25, axis=2)
         levels = np.percentile(blood, 75 if self.bright_blood else 50, axis=(1, 2)), np.median(darkest, axis=1)
         high, low = (along_axis(level, self.taper[:, 0] ** 4, 8 / self._spacing)[:, None, None] for level in levels)
@@ -160,6 +179,8 @@ class Borders:
         centres = along_axis(self.centres, np.ones(1), 2.0)
         seen = ((points - centres[:, None]) * FAN).sum(axis=-1)
         shape = np.maximum(seen.mean(axis=1, keepdims=True), 1)
-        trend = ndimage.convolve1d(np.pad(shape**2, ((1, 1), (0, 0)), "reflect", reflect_type="odd"), [0.25, 0.5, 0.25], axis=0)
+        trend = ndimage.convolve1d(
+            np.pad(shape**2, ((1, 1), (0, 0)), "reflect", reflect_type="odd"), [0.25, 0.5, 0.25], axis=0
+        )
         steady = along_axis(seen / shape, shape, 1.2) * np.sqrt(trend[1:-1])
         return steady + (centres - self.centres) @ FAN.T

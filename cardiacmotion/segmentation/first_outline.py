@@ -43,7 +43,9 @@ def wall_around(image: Volume, cavity: Volume, landmarks: Landmarks | None) -> V
     borders.adopt_endocardium(cavity)
     borders.find_epicardium(np.reshape([*landmarks.named().values()][2:] if landmarks else [], (-1, 3)))
     if np.median(borders.clearness()) < LEAST_CLEARNESS:
-        raise InputError("the outline has one label, and no wall could be found around it; draw the cavity and the wall")
+        raise InputError(
+            "the outline has one label, and no wall could be found around it; draw the cavity and the wall"
+        )
     labels, box = _filled(borders, axes, image.grid), image.grid.box_around(points, 30)
     near = labels.crop(box)
     near.voxels[:] = np.where(cavity.at(near.grid.points_lps()) != 0, CAVITY, WALL * (near.voxels > 0))

@@ -41,7 +41,9 @@ class Planes:
         levels, normal = levels[(levels > 0) & (levels < 1)], normal * np.sign(normal @ z)
         first = unit(perpendicular(x, normal))
         second = np.cross(normal, first) * np.sign(np.cross(normal, first) @ y)
-        return cls(axes.to_lps(np.outer(levels * axes.length_mm, [0, 0, 1])), np.stack([first, second, normal]), levels, True)
+        return cls(
+            axes.to_lps(np.outer(levels * axes.length_mm, [0, 0, 1])), np.stack([first, second, normal]), levels, True
+        )
 
     def to_lps(self, points: Array) -> Array:
         """From (planes, ..., 2) in mm."""
@@ -54,7 +56,9 @@ class Planes:
     def blurred(self, image: Volume, blur_mm: float, reach_mm: float) -> "Sampler":
         box = image.grid.box_around(self.origins_lps, reach_mm)
         sigmas = blur_mm / image.grid.spacing_mm * ~thick_axes(image.grid)
-        return Sampler(ndimage.gaussian_filter(image.voxels[box].astype(np.float32), sigmas, mode="nearest"), image.grid.crop(box))
+        return Sampler(
+            ndimage.gaussian_filter(image.voxels[box].astype(np.float32), sigmas, mode="nearest"), image.grid.crop(box)
+        )
 
 
 @dataclass(frozen=True, eq=False)

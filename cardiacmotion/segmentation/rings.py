@@ -44,7 +44,9 @@ def recentred(centres: Array, radii: Array) -> tuple[Array, Array]:
     points = radii[..., None] * FAN - shifts[:, None]
     angles, lengths = np.arctan2(points[..., 1], points[..., 0]), np.hypot(points[..., 0], points[..., 1])
     wanted = np.arctan2(FAN[:, 1], FAN[:, 0])
-    return centres + shifts, np.array([np.interp(wanted, *ring, period=2 * np.pi) for ring in zip(angles, lengths, strict=True)])
+    return centres + shifts, np.array(
+        [np.interp(wanted, *ring, period=2 * np.pi) for ring in zip(angles, lengths, strict=True)]
+    )
 
 
 def along_axis(values: Array, weights: Array, planes: float) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 
 from cardiacmotion.anatomy.mesh import WallMesh, cell_edges
 from cardiacmotion.anatomy.segments import APEX
+from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.images.grid import Volume
 
@@ -47,13 +48,14 @@ def segment_shares(mesh: WallMesh, oriented: bool) -> dict[str, Array]:
     return segments | {GLOBAL: length(cell_edges(mesh.nodes_lps[1])[1]) / mesh.areas_mm2}
 
 
-def drawn_shares(mesh: WallMesh, labels: Volume, names: dict[int, str]) -> dict[str, Array]:
+def drawn_shares(ventricle: Ventricle, labels: Volume) -> dict[str, Array]:
     """The share of each cell's thickness that lies in each label."""
-    inner, _, outer = mesh.centres_lps
-    found = labels.at(inner + np.multiply.outer(np.linspace(0.1, 0.9, 5), outer - inner))
+    inner, _, outer = ventricle.mesh.centres_lps
+    points = inner + np.multiply.outer(np.linspace(0.1, 0.9, 5), outer - inner)
+    found = labels.at(points - ventricle.shifts.at(points))
     shares: dict[str, Array] = {}
     for value in np.unique(labels.voxels[labels.voxels != 0]):
-        name = names.get(int(value), f"{value:g}")
+        name = labels.names.get(int(value), f"{value:g}")
         shares[f"{name} ({value:g})" if name in shares else name] = (found == value).mean(axis=0)
     return shares
 

@@ -79,13 +79,24 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
         left_out["segments"] = unoriented
     (edv, wall), esv, surface = volumes[ed], volumes[es, 0], settings.body_surface_m2
     at_ed = {"edv_ml": edv, "mass_g": MUSCLE_G_PER_ML * wall}
-    for values, obstacle in ((at_ed, ed != motion.reference_frame and untracked), ({"esv_ml": esv}, untracked)):
+    early, late = (
+        chosen is None
+        and not evidence.closed
+        and _cut_short(volumes[:, 0], frame)
+        and f"the clip stops short of {name}"
+        for name, frame, chosen in (("end-diastole", ed, settings.ed_frame), ("end-systole", es, settings.es_frame))
+    )
+    unfit = untracked or early or late
+    for values, obstacle in (
+        (at_ed, early or (ed != motion.reference_frame and untracked)),
+        ({"esv_ml": esv}, untracked or late),
+    ):
         report(values, obstacle)
         indexed = {f"{name}_per_m2": value / (surface or 1) for name, value in values.items()}
         report(indexed, obstacle, not surface and "no body surface area was given")
     radial, circumferential, longitudinal, area = segments[GLOBAL][es]
-    report({"ef_percent": 100 * (1 - esv / edv), "gls_percent": longitudinal}, untracked)
-    report({"gcs_percent": circumferential, "grs_percent": radial, "gas_percent": area}, untracked)
+    report({"ef_percent": 100 * (1 - esv / edv), "gls_percent": longitudinal}, unfit)
+    report({"gcs_percent": circumferential, "grs_percent": radial, "gas_percent": area}, unfit)
 
     weights = mesh.areas_mm2 * usable
     ends = (mesh.segments <= 6, (mesh.segments > 12) & (mesh.segments < APEX))
@@ -95,6 +106,7 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
         {"twist_degrees": turns[es], "torsion_degrees_per_cm": 10 * turns[es] / apart_mm},
         not evidence.textured and "rotation shows only in speckle that is tracked, and a cine wall has none",
         unoriented,
+        early or late,
         unseen and "most of the basal or apical wall was not tracked",
     ):
         turns[:] = np.nan
@@ -123,3 +135,10 @@ def _phases(cavity_ml: Array, reference: int, settings: Settings) -> tuple[int, 
     if cavity_ml[es] > (1 + 5 * SAME_VOLUME) * cavity_ml[ed]:
         raise InputError(f"the cavity is larger at end-systole (frame {es}) than at end-diastole (frame {ed})")
     return ed, es
+
+
+def _cut_short(cavity_ml: Array, frame: int) -> bool:
+    """Whether a frame is at an end of a clip whose volume is still changing fast there."""
+    steps = np.abs(np.diff(cavity_ml))
+    ends = {0: steps[0], len(steps): steps[-1]}
+    return len(cavity_ml) > 4 and frame in ends and bool(ends[frame] > 0.6 * steps.max())

@@ -1,0 +1,1 @@
+"""Runs the subjects of a manifest."""

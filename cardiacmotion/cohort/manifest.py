@@ -1,0 +1,105 @@
+"""A batch's manifest, with every problem in it found before any work starts."""
+
+import glob
+import hashlib
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import cardiacmotion
+from cardiacmotion.errors import InputError
+from cardiacmotion.images.tables import Row, read_table
+from cardiacmotion.settings import SETTINGS, value_type
+
+FILE_COLUMNS = ("sequence", "labels", "landmarks", "points", "regions")
+_YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_RESERVED = r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|cohort\.csv|batch\.json|contact-sheet\.html"
+
+
+@dataclass(frozen=True)
+class Entry:
+    subject: str
+    group: str
+    problem: str = ""
+    """Why it cannot run."""
+    method: str = ""
+    files: dict[str, list[Path]] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def folder_name(self) -> str:
+        """The subject, with whatever a file system would take as more than text percent-encoded."""
+        unsafe = rf'[%/\\:*?"<>|\x00-\x1f]|^[. ]|[. ]$|^(?=({_RESERVED})$).'
+        return re.sub(unsafe, lambda found: f"%{ord(found[0]):02X}", self.subject, flags=re.IGNORECASE)
+
+    def every_file(self) -> list[Path]:
+        named = [path for paths in self.files.values() for path in paths]
+        detached = [
+            data
+            for path in named
+            if path.suffix.lower() in (".mhd", ".nhdr")
+            for data in path.parent.glob(glob.escape(path.stem) + ".*")
+        ]
+        found = [file for path in named for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
+        return [file for file in found + sorted(detached) if file.is_file()]
+
+    def fingerprint(self) -> str:
+        """Changes with the files' contents, the settings and the software, but not with names or dates."""
+        digest = hashlib.sha256(
+            json.dumps([cardiacmotion.__version__, self.method, self.settings, list(self.files)]).encode()
+        )
+        for path in self.every_file():
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+
+def read_manifest(path: Path) -> list[Entry]:
+    rows = read_table(path, "the manifest", ("subject", "method", "sequence"))
+    counts = Counter(row.text("subject").casefold() for row in rows)
+    return [_entry(row, path.resolve().parent, counts[row.text("subject").casefold()] > 1) for row in rows]
+
+
+def _entry(row: Row, folder: Path, repeated: bool) -> Entry:
+    subject, method, problems = row.text("subject"), row.text("method").lower(), []
+    if not subject or len(subject.encode()) > 70:
+        problems.append(f"{row.place} needs a subject, of at most 70 bytes")
+    elif repeated:
+        problems.append("the subject is in the manifest twice")
+    if not row.text("sequence") or not (row.text("labels") or row.text("landmarks")):
+        problems.append("it needs a sequence, and labels or landmarks")
+    files = {column: _files(row, column, folder) for column in FILE_COLUMNS if row.text(column)}
+    problems += [f"no file matches its {column}" for column, found in files.items() if not found]
+    problems += [
+        f"several files match its {column}" for column in ("landmarks", "points") if len(files.get(column, [])) > 1
+    ]
+    settings = {}
+    if method not in ("track", "fit"):
+        problems.append("its method must be track or fit")
+    else:
+        try:
+            settings = _settings(row, method)
+        except InputError as error:
+            problems.append(str(error))
+    return Entry(subject, row.text("group"), "; ".join(problems), method, files, settings)
+
+
+def _files(row: Row, column: str, folder: Path) -> list[Path]:
+    try:
+        if row.path(column, folder).exists():
+            return [row.path(column, folder)]
+        return sorted(folder / found for found in glob.glob(str(row.path(column, Path())), root_dir=folder))  # noqa: PTH207
+    except (OSError, ValueError):  # a name that is too long, or holds a null
+        return []
+
+
+def _settings(row: Row, method: str) -> dict[str, Any]:
+    given = {}
+    for setting in fields(SETTINGS[method]):
+        if text := row.text(setting.name).lower():
+            read = {int: row.integer, float: row.number}.get(value_type(setting))
+            given[setting.name] = read(setting.name) if read else _YES_OR_NO.get(text, text)
+    return vars(SETTINGS[method](**given))

@@ -1,0 +1,92 @@
+"""Runs subjects in other processes, so that one that dies takes no other with it."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+import cardiacmotion
+from cardiacmotion.cohort.manifest import Entry
+from cardiacmotion.errors import InputError, describe_failure, missing_package
+from cardiacmotion.parallel import CORES
+
+KILLED = "its worker was killed, perhaps for lack of memory"
+WORKING_BYTES = {"track": 1.6e9, "fit": 0.7e9}
+BYTES_FOR_EACH_ON_DISK = 5
+Outcomes = Iterator[tuple[Entry, str]]
+"""Each entry as it ends, with why it failed, or an empty text."""
+
+
+def run_entry(entry: Entry, out: Path) -> str:
+    from cardiacmotion.results.storage import RESULT
+
+    try:
+        folder, fingerprint = out / entry.folder_name, entry.fingerprint()
+        RESULT.check_target(folder)
+        files: dict[str, Any] = {name: paths[0] if len(paths) == 1 else paths for name, paths in entry.files.items()}
+        replace(getattr(cardiacmotion, entry.method)(**files, **entry.settings), fingerprint=fingerprint).save(folder)
+    except Exception as error:
+        return describe_failure(error)
+    return ""
+
+
+def run_here(entries: list[Entry], out: Path, workers: int | None) -> Outcomes:
+    """Each worker has a pool of its own, so it is known which subject a death belongs to."""
+    import psutil
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    sizes = (sum(file.stat().st_size for file in entry.every_file()) for entry in entries)
+    each = max(
+        WORKING_BYTES[entry.method] + BYTES_FOR_EACH_ON_DISK * size for entry, size in zip(entries, sizes, strict=True)
+    )
+    count = max(1, min(len(entries), workers or min(CORES, int(psutil.virtual_memory().available / each))))
+    threads = {"CARDIACMOTION_THREADS": str(max(1, CORES // count)), "OPENBLAS_NUM_THREADS": "1"}
+    idle: SimpleQueue[Any] = SimpleQueue()
+    pools = []
+
+    def add_pool() -> None:
+        pools.append(ProcessPoolExecutor(1, timeout=30, env=threads))  # the timeout ends one whose parent was killed
+        idle.put(pools[-1])
+
+    def run(entry: Entry) -> tuple[Entry, str]:
+        pool = idle.get()
+        try:
+            problem = pool.submit(run_entry, entry, out).result()
+        except BrokenProcessPool:
+            add_pool()
+            return entry, KILLED
+        idle.put(pool)
+        return entry, problem
+
+    for _ in range(count):
+        add_pool()
+    feeders = ThreadPoolExecutor(count)
+    try:
+        yield from (future.result() for future in as_completed([feeders.submit(run, entry) for entry in entries]))
+    finally:
+        feeders.shutdown(wait=False, cancel_futures=True)
+        for pool in pools:
+            pool.shutdown(kill_workers=True)
+
+
+def run_on_cluster(entries: list[Entry], out: Path, address: str) -> Outcomes:
+    """The scheduler gives a dead worker's subject to another, and gives up on one that kills several."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise missing_package("running on a cluster", '"dask[distributed]"') from error
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError("no Dask scheduler answers at the given address") from error
+    with client:
+        futures = {client.submit(run_entry, entry, out, pure=False): entry for entry in entries}
+        for future in distributed.as_completed(futures, loop=client.loop):
+            try:
+                yield futures[future], future.result()
+            except distributed.KilledWorker:
+                yield futures[future], KILLED
+            except Exception as error:
+                yield futures[future], describe_failure(error)
