@@ -69,7 +69,7 @@ class TrackSettings(Settings):
     )
     neighbours: int = _setting(4, "candidate matches kept for each point, by feature distance (NK)", within=(1, 12))
     edge_threshold: float = _setting(0.3, "edges of lower weight are dropped (P_th)", within=(0, 1))
-    surface_points: int = _setting(1200, "points sampled on each surface in each frame", within=(50, 5000))
+    surface_points: int = _setting(1000, "points sampled on each surface in each frame", within=(50, 5000))
 
 
 @dataclass(frozen=True)

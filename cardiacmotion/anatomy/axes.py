@@ -9,8 +9,7 @@ from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.arrays import Array, length, perpendicular, unit
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import USUAL_APEX_LPS, Volume
-from cardiacmotion.images.scales import thick_axes
+from cardiacmotion.images.grid import USUAL_APEX_LPS, Volume, thick_axes
 
 LANDMARK_TOLERANCE_MM = 15.0
 

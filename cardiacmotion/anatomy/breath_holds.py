@@ -7,8 +7,7 @@ from scipy import ndimage
 
 from cardiacmotion.anatomy.outline import CAVITY, Outline
 from cardiacmotion.arrays import Array, length
-from cardiacmotion.images.grid import Grid, Volume
-from cardiacmotion.images.scales import thick_axes
+from cardiacmotion.images.grid import Grid, Volume, thick_axes
 
 SMALLEST_MM = 2.0
 SMALLEST_AT_ENDS_MM = 5.0

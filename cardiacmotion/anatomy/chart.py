@@ -40,7 +40,7 @@ class Chart:
         radius, below = np.hypot(points[..., 0], points[..., 1]), self.base_mm - points[..., 2]
         a, b = self.long_mm, self.short_mm
         eta, step = np.full(radius.shape, np.pi / 4), np.pi / 8
-        for _ in range(24):  # bisect for the normal that passes through the point
+        for _ in range(17):  # bisect for the normal that passes through the point
             sin, cos = np.sin(eta), np.cos(eta)
             eta += np.where((a * below - (a * a - b * b) * cos) * sin < b * radius * cos, step, -step)
             step /= 2

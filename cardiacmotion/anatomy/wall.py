@@ -15,6 +15,7 @@ from cardiacmotion.arrays import Array, dot
 from cardiacmotion.errors import InputError
 from cardiacmotion.images.grid import Volume
 
+MOST_FACES = 8000
 THINNEST_MM = 2.0
 USUAL_AREA_MM2 = 11_000.0
 
@@ -116,10 +117,12 @@ def _size(chart: Chart) -> float:
 
 def _observe(faces: Faces, axes: Axes, chart: Chart) -> tuple[Array, Array, Array]:
     """Feet, heights and weights. A face between thick slices says little about where the surface is."""
+    share = min(1, MOST_FACES / len(faces.areas_mm2))
+    faces = faces.select(np.random.default_rng(0).random(len(faces.areas_mm2)) < share)
     feet, normals, heights = chart.project(axes.to_heart(faces.centres_lps))
     steps = faces.steps_lps @ axes.directions_lps.T
     facing = np.maximum(dot(faces.normals @ axes.directions_lps.T, normals), 0)
-    return feet, heights, faces.areas_mm2 * facing / (1 + dot(steps, normals) ** 2 / 4)
+    return feet, heights, faces.areas_mm2 / share * facing / (1 + dot(steps, normals) ** 2 / 4)
 
 
 def _robust_fit(basis: Wendland, feet: Array, values: Array, weights: Array, stiffness: float) -> Array:

@@ -95,9 +95,7 @@ def analyse(
     own, notes = beats[0][0], subject.notes
     _check_beat(own, settings)
     if len(own) < len(clip):
-        notes += (
-            f"The clip holds {len(beats)} whole beats. This is the outlined one, frames {own[0]} to {own[-1]}.",
-        )
+        notes += (f"The clip holds {len(beats)} whole beats. This is the outlined one, frames {own[0]} to {own[-1]}.",)
 
     chosen, figures = beats if settings.beats == "each" else beats[:1], []
     for number, (frames, like) in enumerate(chosen[::-1]):  # the outlined beat comes last, and only it is kept
@@ -116,7 +114,8 @@ def _analyse_beat(
 ) -> Result:
     ventricle, wall = subject.ventricle, subject.wall
     aligned = replace(acquired, voxels=ventricle.shifts.align(acquired.voxels))
-    images = ScaleSpace(aligned, settings.reference_frame, *map(ventricle.outline.points_lps, (CAVITY, WALL)))
+    cavity, muscle = map(ventricle.outline.points_lps, (CAVITY, WALL))
+    images = ScaleSpace(aligned, settings.reference_frame, cavity, muscle, echo=isinstance(settings, TrackSettings))
     cycle = find_cycle(images.outlines().frames, settings.reference_frame)
     partial = cycle.frames >= FEWEST_FRAMES and not cycle.closed
     notes = ("The last frame does not lead back to the first, so the clip was tracked as part of a beat.",) * partial
@@ -135,7 +134,7 @@ def _analyse_beat(
     quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images.speckle(), cycle)
     if estimate.clarity is not None:
         quality *= estimate.clarity
-    evidence = Evidence(quality.astype(np.float32), acquired.times_ms, cycle.closed, estimate.textured, shares)
+    evidence = Evidence(quality.astype(np.float32), acquired.times_ms, cycle.closed, images.textured, shares)
     measures = measure(motion, ventricle, evidence, settings)
     if polyaffine is None or measures.ed_frame != cycle.reference:
         polyaffine = project(motion, ventricle.axes, ventricle.mesh, measures.ed_frame)

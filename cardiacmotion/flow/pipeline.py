@@ -34,6 +34,7 @@ def track_wall(
     predicted = predict(wall, images, cycle, recipe)
     progress("Segmenting every frame", 0.15)
     surfaces, clarity = segment(mesh, images, predicted, cycle)
+    images.forget(keep=images.speckle())
     progress("Solving the flow network", 0.3)
     tracks = match(surfaces, images, clarity, cycle, settings)
     progress("Fitting the dense motion", 0.45)
@@ -41,7 +42,7 @@ def track_wall(
     if settings.refine:
         progress("Refining against the images", 0.5)
         fitted = refine(fitted, tracks, images, cycle, recipe, clarity)
-    return Estimate(extend(fitted, cycle.reference, recipe.textured), recipe.textured, clarity)
+    return Estimate(extend(fitted, cycle.reference, images.textured), clarity)
 
 
 def segment(
@@ -51,7 +52,7 @@ def segment(
     inner, outer = propagate(images, mesh, predicted, cycle)
     endocardium, middle, epicardium = mesh.centres_lps
     clarity = np.ones(mesh.segments.shape)
-    if not images.thick_slices:
+    if images.textured:
         clarity = wall_clarity(images.speckle(), middle, inner.confidence)
     return [
         MovingSurface.of(predicted, endocardium, inner, 1),

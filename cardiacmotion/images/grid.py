@@ -11,6 +11,7 @@ from cardiacmotion.errors import InputError
 RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
 USUAL_APEX_LPS = unit(np.array([0.65, -0.55, -0.5]))
 """From the base to the apex, in a usual chest."""
+THICK_SLICE_MM = 3.0
 SPACING_RANGE_MM = (0.02, 30.0)
 Box = tuple[slice, ...]
 
@@ -122,3 +123,9 @@ def check_geometry(grid: Grid, role: str) -> None:
         raise InputError(
             f"{role} has voxels of {sizes} mm, outside {least:g} to {most:g}; check the units in its header"
         )
+
+
+def thick_axes(grid: Grid) -> Array:
+    """(3,): true for the axis along which a stack of slices was acquired, if there is one."""
+    spacing = grid.spacing_mm
+    return (spacing > THICK_SLICE_MM) & (spacing > 1.5 * np.median(spacing))

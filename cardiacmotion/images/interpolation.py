@@ -103,7 +103,7 @@ def _sample_linear(voxels: Array, index: Array) -> Array:
 
 def sample_linear(voxels: Array, index: Array) -> Array:
     """Trilinear values at continuous indices (..., 3), flat beyond the grid."""
-    flat = np.ascontiguousarray(index, np.float64).reshape(-1, 3)
+    flat = np.ascontiguousarray(index, np.float32).reshape(-1, 3)
     return _sample_linear(np.ascontiguousarray(voxels, np.float32), flat).reshape(index.shape[:-1])
 
 

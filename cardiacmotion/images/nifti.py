@@ -1,12 +1,16 @@
 """NIfTI files, by the NIfTI-1 standard's rules, with Slicer's choices where those leave room."""
 
+import gzip
+import logging
+import math
 import zlib
 from pathlib import Path
+from typing import Any
 
 import nibabel
 import numpy as np
-from nibabel.filebasedimages import ImageFileError
 from nibabel.spatialimages import HeaderDataError
+from nibabel.wrapstruct import WrapStructError
 
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.errors import InputError
@@ -16,22 +20,12 @@ from cardiacmotion.images.sequence import believable_times, check_size
 
 
 def read_nifti(path: Path, role: str) -> ImageFile:
+    logging.getLogger("nibabel.global").setLevel(logging.CRITICAL + 1)  # it would print what it mends or refuses
     try:
-        with nibabel.imageglobals.LoggingOutputSuppressor():
-            nibabel.imageglobals.logger.setLevel("CRITICAL")
-            image = nibabel.Nifti1Image.from_filename(path, mmap=False, keep_file_open=True)
-        header, shape = image.header, image.shape
-        check_size(int(np.prod(shape, dtype=object)), role)
-        beyond = [size for size in shape[3:] if size > 1]
-        if len(shape) < 3 or len(beyond) > 1:
-            raise InputError(f"{role} is not a 3D volume or a series of them; a 2D clip must be exported again as 3D")
-        frames = image.dataobj.reshape((*shape[:3], *(beyond or [1])))
-        scaled = (frames.slope, frames.inter) != (1, 0)
-        last = frames[..., -1]  # first, so that a header that overstates its file costs no memory
-        volumes = np.empty(frames.shape[::-1], np.float32 if scaled else last.dtype.newbyteorder("="))
-        for number, volume in enumerate(volumes):
-            volume[:] = frames[..., number].T
-        frames._opener.read()  # reaching the end of a gzip stream checks its checksum
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
+            header = nibabel.Nifti1Header.from_fileobj(stream)
+            volumes = _volumes(header, stream, role)
+            stream.read(1)  # reaching the end of a gzip stream checks its checksum
         space, time = header.get_xyzt_units()
         spacing = np.abs(header["pixdim"][1:4]).astype(float)
         forms = [form for form, code in (header.get_sform(True), header.get_qform(True)) if code]
@@ -42,9 +36,10 @@ def read_nifti(path: Path, role: str) -> ImageFile:
         EOFError,
         ValueError,
         KeyError,
+        TypeError,
         OverflowError,
         zlib.error,
-        ImageFileError,
+        WrapStructError,
         HeaderDataError,
     ) as error:
         raise unreadable(role) from error
@@ -54,6 +49,22 @@ def read_nifti(path: Path, role: str) -> ImageFile:
     times = believable_times(np.arange(len(volumes)) * float(header["pixdim"][4]), time)
     notes = {"ITK_FileNotes": header["descrip"].item().decode("ascii", "replace")}
     return ImageFile(volumes, grids[0], notes, times, None if grids[-1].matches(grids[0]) else grids[-1])
+
+
+def _volumes(header: nibabel.Nifti1Header, stream: Any, role: str) -> Array:
+    """One at a time, so that a large clip is never in memory twice."""
+    shape, stored = header.get_data_shape(), header.get_data_dtype()
+    check_size(math.prod(shape), role)
+    if len(shape) < 3 or sum(size > 1 for size in shape[3:]) > 1:
+        raise InputError(f"{role} is not a 3D volume or a series of them; a 2D clip must be exported again as 3D")
+    slope, intercept = header.get_slope_inter()
+    scaled = slope is not None and (slope, intercept) != (1, 0)
+    volumes = np.empty((math.prod(shape[3:]), *shape[2::-1]), np.float32 if scaled else stored.newbyteorder("="))
+    stream.seek(max(header.get_data_offset(), header.single_vox_offset))
+    for volume in volumes:
+        values = np.frombuffer(stream.read(volume.size * stored.itemsize), stored).reshape(volume.shape)
+        volume[:] = values * np.float32(slope) + intercept if scaled else values
+    return volumes
 
 
 def _grid(to_ras: Array, spacing: Array, shape: tuple[int, ...], mm: float) -> Grid:

@@ -1,6 +1,8 @@
 """The heart's neighbourhood in a sequence, blurred to any scale."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
@@ -8,15 +10,18 @@ from scipy import ndimage
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.images.contrast import even_contrast
-from cardiacmotion.images.grid import Grid
+from cardiacmotion.images.grid import Grid, thick_axes
 from cardiacmotion.images.interpolation import sample_linear
+from cardiacmotion.images.resampling import gaussian_rows, linear_rows, separable
 from cardiacmotion.images.sequence import ImageSequence
+from cardiacmotion.parallel import threaded_map
 
-MARGIN_MM = 18.0
+MARGIN_MM = 14.0
 CINE_BACKGROUND = 0.8
 """The share of the background that is taken from cine. What is left still tells blood from muscle."""
 FINEST_MM = 0.7
-THICK_SLICE_MM = 3.0
+HALVING_BLUR = 1.05
+"""In voxels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +45,18 @@ class Scale:
 class ScaleSpace:
     """A crop of the sequence with unit variance, from which blurred copies are made on demand."""
 
-    def __init__(self, sequence: ImageSequence, reference: int, cavity_lps: Array, wall_lps: Array) -> None:
+    def __init__(self, sequence: ImageSequence, reference: int, cavity_lps: Array, wall_lps: Array, echo: bool) -> None:
+        """Unless the images are taken to be `echo`, and have no thick slices, they are treated as cine."""
         box = sequence.grid.box_around(wall_lps, MARGIN_MM)
         self.grid = sequence.grid.crop(box)
         self._voxels = sequence.voxels[(slice(None), *box)]
+        self.textured = echo and not thick_axes(self.grid).any()
         self._visible = _imaged(self._voxels)
         for number, frame in enumerate(self._voxels):
             if frame.min() == frame.max():
                 raise InputError(f"frame {number} is blank around the outline")
         cavity, wall = (self.grid.voxels_at(points) for points in (cavity_lps, wall_lps))
-        if self.thick_slices:
+        if not self.textured:
             self._voxels = even_contrast(self._voxels, reference, cavity, wall, int(self.grid.spacing_mm.argmax()))
         heart = self._voxels[reference][cavity | wall].astype(float)
         self._mean, self._spread = float(heart.mean()), float(heart.std())
@@ -59,10 +66,6 @@ class ScaleSpace:
 
     def __len__(self) -> int:
         return len(self._voxels)
-
-    @property
-    def thick_slices(self) -> bool:
-        return bool(thick_axes(self.grid).any())
 
     def at(self, blur_mm: float, background_mm: float | None = None) -> Scale:
         """The frames under a Gaussian blur, less a wider one if `background_mm` is given."""
@@ -75,42 +78,74 @@ class ScaleSpace:
         return self.at(3.0)
 
     def speckle(self) -> Scale:
-        """The fine texture and the edges, without the brightness around them."""
-        return self.at(0.7, 3.0)
+        """The fine texture and the edges, without the brightness around them. Cine has only the edges."""
+        return self.at(0.7, 3.0) if self.textured else self.at(1.5, 12.0)
+
+    def forget(self, keep: Scale) -> None:
+        """Free the other scales, which a finished stage made."""
+        self._made = {key: scale for key, scale in self._made.items() if scale is keep}
 
     def _make(self, blur_mm: float, background_mm: float | None) -> Scale:
-        size, spacing = np.array(self.grid.shape), self.grid.spacing_mm
+        spacing, thick = self.grid.spacing_mm, thick_axes(self.grid)
         stride = np.maximum(1.0, max(FINEST_MM, 1.2 * blur_mm) / spacing)
         stride[stride < 1.25] = 1.0
-        thick = thick_axes(self.grid)
         stride[thick] = 1 / 3  # sampling blurs by most of a voxel, which must not be most of a slice
-        shape = np.maximum(np.ceil(size / stride).astype(int), 2)
-        start = (size - 1 - (shape - 1) * stride) / 2  # centred, so that a flipped file gives the same voxels
-        grid = Grid(tuple(shape.tolist()), self.grid.steps_lps * stride[:, None], self.grid.to_lps(start))
-        centres = [start[n] + stride[n] * np.arange(shape[n]) for n in range(3)]
+        grid, centres = _lattice(self.grid, stride)
+        terms = []
+        for sign, sigma_mm in ((1, blur_mm), (-1 if self.textured else -CINE_BACKGROUND, background_mm)):
+            if sigma_mm is not None:
+                blur = self._blur(centres, np.maximum(sigma_mm / spacing, np.where(stride > 1, 0.45 * stride, 0)))
+                coverage = blur(None)
+                # Dividing by the coverage keeps the sector's still edge out of the blurred frames.
+                terms.append((blur, sign / (self._spread * np.maximum(coverage, 1e-3)), coverage))
+        frames = np.zeros((len(self), *grid.shape), np.float32)
 
-        frames = np.zeros((len(self), *shape), np.float32)
-        coverage = []
-        for sign, sigma_mm in ((1, blur_mm), (-CINE_BACKGROUND if thick.any() else -1, background_mm)):
-            if sigma_mm is None:
-                continue
-            sigmas = np.maximum(sigma_mm / spacing, np.where(stride > 1, 0.45 * stride, 0.05))
+        def fill(frame: int) -> None:
+            for blur, gain, _ in terms:
+                frames[frame] += gain * blur(frame)
+
+        threaded_map(fill, range(len(self)))
+        return Scale(frames, ndimage.uniform_filter(terms[0][2], 3, mode="nearest"), grid, blur_mm)
+
+    def _blur(self, centres: list[Array], sigmas: Array) -> Callable[[int | None], Array]:
+        """Gives a frame, or for None the mask of what is imaged, blurred and read at some indices along each axis."""
+        thick = thick_axes(self.grid)
+        if not thick.any() and sigmas.min() > 1.6 * HALVING_BLUR:  # a wide blur starts from an eighth of the voxels
+            halved, places = self._halved
+            rest = np.sqrt(np.square(sigmas) - HALVING_BLUR**2)
             kernels = [
-                _linear_rows(centres[n], size[n]) if thick[n] else _gaussian_rows(centres[n], size[n], sigmas[n])
-                for n in range(3)
+                gaussian_rows((at - there[0]) / 2, len(there), sigma / 2)
+                for at, there, sigma in zip(centres, places, rest, strict=True)
             ]
-            coverage.append(_separable(self._visible, kernels))
-            # Dividing by the coverage keeps the sector's still edge out of the blurred frames.
-            gain = sign / (self._spread * np.maximum(coverage[-1], 1e-3))
-            for frame, voxels in zip(frames, self._voxels, strict=True):
-                frame += gain * _separable((voxels.astype(np.float32) - self._mean) * self._visible, kernels)
-        return Scale(frames, ndimage.uniform_filter(coverage[0], 3, mode="nearest"), grid, blur_mm)
+            return lambda frame: separable(halved[-1 if frame is None else frame], kernels)
+        kernels = [
+            linear_rows(at, size) if stacked else gaussian_rows(at, size, max(sigma, 0.05))
+            for at, size, sigma, stacked in zip(centres, self.grid.shape, sigmas, thick, strict=True)
+        ]
+        if all(kernel.shape[0] == kernel.shape[1] and kernel.diagonal().min() > 0.999 for kernel in kernels):
+            return self._centred
+        return lambda frame: separable(self._centred(frame), kernels)
+
+    def _centred(self, frame: int | None) -> Array:
+        if frame is None:
+            return self._visible
+        values = np.subtract(self._voxels[frame], self._mean, dtype=np.float32)
+        values *= self._visible
+        return values
+
+    @cached_property
+    def _halved(self) -> tuple[list[Array], list[Array]]:
+        _, centres = _lattice(self.grid, np.full(3, 2.0))
+        return threaded_map(self._blur(centres, np.full(3, HALVING_BLUR)), [*range(len(self)), None]), centres
 
 
-def thick_axes(grid: Grid) -> Array:
-    """(3,): true for the axis along which a stack of slices was acquired, if there is one."""
-    spacing = grid.spacing_mm
-    return (spacing > THICK_SLICE_MM) & (spacing > 1.5 * np.median(spacing))
+def _lattice(grid: Grid, stride: Array) -> tuple[Grid, list[Array]]:
+    """A grid with another spacing, and its indices in the first along each axis."""
+    size = np.array(grid.shape)
+    shape = np.maximum(np.ceil(size / stride).astype(int), 2)
+    start = (size - 1 - (shape - 1) * stride) / 2  # centred, so that a flipped file gives the same voxels
+    lattice = Grid(tuple(shape.tolist()), grid.steps_lps * stride[:, None], grid.to_lps(start))
+    return lattice, [start[n] + stride[n] * np.arange(shape[n]) for n in range(3)]
 
 
 def _imaged(frames: Array) -> Array:
@@ -121,19 +156,3 @@ def _imaged(frames: Array) -> Array:
     fill = np.bincount(rim, minlength=regions.max() + 1) > 20
     fill[0] = False
     return (~fill[regions]).astype(np.float32)
-
-
-def _gaussian_rows(centres: Array, size: int, sigma: float) -> Array:
-    weights = np.exp(-0.5 * ((np.arange(size) - centres[:, None]) / sigma) ** 2)
-    weights[weights < 1e-5] = 0  # denormal numbers are slow
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-
-
-def _linear_rows(centres: Array, size: int) -> Array:
-    return np.maximum(1 - np.abs(np.arange(size) - np.clip(centres, 0, size - 1)[:, None]), 0).astype(np.float32)
-
-
-def _separable(voxels: Array, kernels: list[Array]) -> Array:
-    """Blur and resample by one matrix for each axis, which is faster than convolving."""
-    first = (kernels[0] @ voxels.reshape(len(voxels), -1)).reshape(-1, *voxels.shape[1:])
-    return kernels[1] @ first @ kernels[2].T

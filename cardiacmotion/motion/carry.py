@@ -7,9 +7,9 @@ from scipy import ndimage
 
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.arrays import Array
-from cardiacmotion.images.grid import Grid, Volume
+from cardiacmotion.images.grid import Grid, Volume, thick_axes
 from cardiacmotion.images.interpolation import sample_linear
-from cardiacmotion.images.scales import thick_axes
+from cardiacmotion.images.resampling import linear_rows, separable
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import threaded_map
 
@@ -27,23 +27,41 @@ class MovingOutline:
         self._cavity, self._heart = (Shape(Volume(mask, self._drawn.grid)) for mask in outline_masks(outline))
 
     def at(self, points_lps: Array, frame: int) -> Array:
-        index = self._drawn.grid.to_index(self._motion.move(points_lps, self._motion.reference_frame, frame))
-        in_heart = self._heart.depth(index) > 0
-        labels = np.zeros(in_heart.shape, np.uint8)
-        labels[in_heart] = np.where(self._cavity.depth(index[in_heart], self._heart) > 0, CAVITY, WALL)
-        return labels
+        return self._labels(self._origins(points_lps, frame))
 
     def on_grid(self, grid: Grid) -> Array:
-        """(frames, k, j, i)"""
+        """(frames, k, j, i). The motion is inverted only as finely as it is known, and interpolated between."""
         points = self._drawn.nonzero_lps()
         extent = points[:: max(1, len(points) // 5000)]
         labels = np.zeros((len(self._motion), *grid.shape), np.uint8)
+        stride = np.maximum(np.floor(1.4 * self._motion.grid.spacing_mm.min() / grid.spacing_mm), 1)
 
         def carry(frame: int) -> None:
-            box = grid.box_around(self._motion.move(extent, frame), 4 + self._drawn.grid.spacing_mm.max() / 2)
-            labels[frame][box] = self.at(grid.crop(box).points_lps(), frame)
+            box = grid.box_around(self._motion.move(extent, frame), 3 + self._drawn.grid.spacing_mm.max() / 2)
+            fine = grid.crop(box)
+            shape = tuple(np.ceil((np.array(fine.shape) - 1) / stride).astype(int) + 1)
+            origins = self._origins(Grid(shape, fine.steps_lps * stride[:, None], fine.origin_lps).points_lps(), frame)
+            kernels = [
+                linear_rows(np.arange(size) / step, few)
+                for size, step, few in zip(fine.shape, stride, shape, strict=True)
+            ]
+            labels[frame][box] = self._labels(
+                np.stack([separable(origins[..., n].copy(), kernels) for n in range(3)], axis=-1)
+            )
 
+        self._labels(np.zeros((1, 3)))  # the shapes' tables are made once, before the threads need them
         threaded_map(carry, range(len(labels)))
+        return labels
+
+    def _origins(self, points_lps: Array, frame: int) -> Array:
+        home = self._motion.move(points_lps, self._motion.reference_frame, frame)
+        return self._drawn.grid.to_index(home).astype(np.float32)
+
+    def _labels(self, index: Array) -> Array:
+        in_heart = self._heart.depth(index) > 0
+        labels = np.zeros(in_heart.shape, np.uint8)
+        inside = np.compress(in_heart.ravel(), index.reshape(-1, 3), axis=0)
+        labels[in_heart] = np.where(self._cavity.depth(inside, self._heart) > 0, CAVITY, WALL)
         return labels
 
 
@@ -72,7 +90,7 @@ class Shape:
         thick = thick_axes(mask.grid)
         self._axis = int(thick.argmax()) if thick.any() else None
         self._spacing = mask.grid.spacing_mm
-        self._pad = np.where(thick, 1, 6)
+        self._pad = np.where(thick, 1, 6).astype(np.int8)
         self._mask = np.pad(mask.voxels, self._pad[:, None]).astype(np.float32)
         self._drawn = np.moveaxis(self._mask, self._axis or 0, 0).any(axis=(1, 2))
 

@@ -6,8 +6,7 @@ from scipy.spatial.distance import cdist
 
 from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.arrays import Array, dot, length, unit
-from cardiacmotion.images.grid import Grid, Volume
-from cardiacmotion.images.scales import thick_axes
+from cardiacmotion.images.grid import Grid, Volume, thick_axes
 from cardiacmotion.motion.carry import Shape, outline_masks
 from cardiacmotion.motion.folds import unfold
 from cardiacmotion.motion.motion import Motion, quantise

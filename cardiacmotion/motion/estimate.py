@@ -9,7 +9,5 @@ from cardiacmotion.motion.motion import Motion
 @dataclass(frozen=True, eq=False)
 class Estimate:
     motion: Motion
-    textured: bool
-    """Whether speckle was tracked, without which rotation cannot be seen."""
     clarity: Array | None = None
     """On the mesh's cells: 0 where the image shows clutter instead of the wall."""

@@ -5,13 +5,13 @@ from scipy.spatial.distance import cdist
 
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array
-from cardiacmotion.images.grid import Grid
+from cardiacmotion.images.grid import Grid, thick_axes
 from cardiacmotion.motion.basis import WallMotion, displace
 from cardiacmotion.motion.folds import unfold
 from cardiacmotion.motion.motion import Motion, quantise
 from cardiacmotion.parallel import threaded_map
 
-SPACING_MM = 2.0
+SPACING_MM, STACK_SPACING_MM = 2.0, 2.5
 MARGIN_MM = 10.0
 SKIN_MM = 1.5
 """The wall's own field holds this far beyond its surfaces, so that the grid's cells do not blur its strain."""
@@ -21,7 +21,7 @@ def motion_grid(wall: Wall) -> Grid:
     """A grid along the heart's axes, so that the motion does not depend on how the file was laid out."""
     ends = wall.points_lps(*wall.chart.scatter(500), np.array(1.0))
     points = wall.axes.to_heart(np.concatenate([wall.outline.labels.nonzero_lps(), ends]))
-    spacing = SPACING_MM * min(wall.size, 1.25)
+    spacing = (STACK_SPACING_MM if thick_axes(wall.outline.labels.grid).any() else SPACING_MM) * min(wall.size, 1.25)
     low, high = np.floor((points.min(0) - MARGIN_MM) / spacing), np.ceil((points.max(0) + MARGIN_MM) / spacing)
     shape = tuple(int(n) for n in (high - low + 1)[::-1])
     return Grid(shape, spacing * wall.axes.directions_lps[::-1], wall.axes.to_lps(low * spacing))
@@ -46,6 +46,8 @@ def extend(fitted: WallMotion, reference: int, textured: bool) -> Motion:
     known = displace(coefficients, basis.above(feet, normals, heights)).reshape(len(coefficients), 3, 2, -1)
     across = _Spline(shells[0], known[:, :2, 0], power=1)
     if textured:
+        # A spline rounds the slope off into a dome, which holds three quarters of what the straight slope would.
+        known[:, 2, 0] += (known[:, 2, 0] - known[:, 2, 1]) / 3
         along = _Spline(shells.reshape(-1, 3), known[:, 2:].reshape(len(known), 1, -1), power=3)
     else:
         along = _Spline(shells[0], known[:, 2:, 0], power=1)

@@ -38,7 +38,8 @@ def fit_tracks(wall: Wall, tracks: Tracks, cycle: Cycle, recipe: Recipe, start: 
     priors = _priors(basis, cycle, recipe)
     solver = Solver(near.curvature, [prior.curvature for prior in priors], cycle.reference)
     coefficients = basis.widen(start.coefficients) if start else np.zeros((cycle.frames, 3, len(basis)))
-    return WallMotion(basis, solver.minimise([near, *priors], coefficients, 20))
+    steps = 20 if start else 6  # noise-free tracks, which have no prediction before them, are met sooner
+    return WallMotion(basis, solver.minimise([near, *priors], coefficients, steps))
 
 
 def refine(
@@ -49,7 +50,7 @@ def refine(
     others = [NearTracks(basis, tracks, cycle.reference, *recipe.tracks_with_image), *_priors(basis, cycle, recipe)]
     for level in recipe.fine:
         samples = _samples(basis, images, level, clarity)
-        only = None if recipe.textured else cycle.spokes()
+        only = None if images.textured else cycle.spokes()
         appearance = Appearance(samples, coefficients, recipe.appearance, only)
         coefficients = _gauss_newton(appearance, others, coefficients, cycle, level.rounds)
     return WallMotion(basis, coefficients)
@@ -63,7 +64,7 @@ def _samples(basis: WallBasis, images: ScaleSpace, level: Level, clarity: Array 
 
 def _priors(basis: WallBasis, cycle: Cycle, recipe: Recipe) -> list[Energy]:
     return [
-        Tissue(basis, cycle.frames, recipe.volume, recipe.shear, recipe.lean),
+        Tissue(basis, cycle.frames, recipe.volume, recipe.shear, recipe.lean, recipe.even),
         Smoothness(basis, cycle, recipe.smoothness, recipe.whole, recipe.jerk),
         Sparsity(basis, cycle.frames, recipe.sparsity),
     ]

@@ -7,8 +7,7 @@ import numpy as np
 from cardiacmotion.anatomy.faces import faces_between
 from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.arrays import Array
-from cardiacmotion.images.grid import Volume
-from cardiacmotion.images.scales import thick_axes
+from cardiacmotion.images.grid import Volume, thick_axes
 from cardiacmotion.motion.carry import outline_masks
 
 ENDOCARDIUM, EPICARDIUM = 0, 1

@@ -17,15 +17,21 @@ class Tissue:
     `lean` resists only the mean, around each of `RINGS` rings, of the shear between the layers along the
     long axis. An untextured wall does not show that shear, so the wall is taken to thicken towards a
     centre below the base. The same weight at every point would stiffen the whole wall.
+
+    `even` draws the mean longitudinal stretch towards `SHORTENING` times the circumferential. It is weak:
+    it decides only where a stack stops short of the atrium, and so says little about the base's descent.
     """
 
     RINGS = 5
+    SHORTENING = 0.85
     CENTRE = 0.84
     """The way from the apex to the base."""
 
-    def __init__(self, basis: WallBasis, frames: int, volume: float, shear: float, lean: float = 0.0) -> None:
+    def __init__(
+        self, basis: WallBasis, frames: int, volume: float, shear: float, lean: float = 0.0, even: float = 0.0
+    ) -> None:
         wall = basis.wall
-        feet, normals = wall.chart.scatter(500 if basis.local else 150)
+        feet, normals = wall.chart.scatter(self.RINGS * max(30, len(basis) // 4))
         depths = np.array([0.17, 0.83])
         points = wall.points_lps(feet, normals, depths).swapaxes(0, 1).reshape(-1, 3)
         around = unit(np.cross(normals, [0, 0, 1]))
@@ -39,6 +45,7 @@ class Tissue:
         share = USUAL_FRAMES / frames / len(points)
         self._volume, self._shear, self._lean = volume * share, shear * share, lean * share
 
+        self._even = even * share
         slopes = self._slopes.reshape(3, len(points), -1)
         duals = np.linalg.inv(directions.swapaxes(0, 1)).transpose(2, 0, 1) * self._rest[:, None]
 
@@ -51,7 +58,12 @@ class Tissue:
             for a in range(3)
         ]
         rings = shears[2].reshape(self.RINGS, -1, growth.shape[1]).mean(axis=1)
-        terms = [(growth, self._volume), (rings, self._lean * len(points) / self.RINGS)]
+        uneven = (linearised(directions[2], 2) - self.SHORTENING * linearised(directions[1], 1)).mean(axis=0)[None]
+        terms = [
+            (growth, self._volume),
+            (uneven, self._even * len(points)),
+            (rings, self._lean * len(points) / self.RINGS),
+        ]
         design = np.concatenate(
             [rows * np.float32(np.sqrt(weight)) for rows, weight in terms + [(rows, self._shear) for rows in shears]]
         )
@@ -71,6 +83,10 @@ class Tissue:
         value = self._volume * np.square(growth).sum(dtype=float) + (stress * shear).sum(dtype=float)
         by_edge = self._volume * growth * cofactors + stress * (following - self._cosines * ratio * edges)
         by_edge += np.roll(stress * (edges - self._cosines / ratio * following), 1, axis=2)
+        shares = np.array([[0], [-self.SHORTENING], [1]], np.float32)
+        uneven = (shares * (lengths - 1)).sum(axis=2, keepdims=True).mean(axis=3, keepdims=True)
+        value += self._even * lengths.shape[3] * np.square(uneven).sum(dtype=float)
+        by_edge += self._even * uneven * shares / lengths * edges
         return value / 2, gather(by_edge, self._slopes)
 
 

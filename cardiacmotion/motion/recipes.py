@@ -20,8 +20,6 @@ class Level:
 
 @dataclass(frozen=True)
 class Recipe:
-    textured: bool
-    """Whether the wall has speckle, which shows motion along it."""
     coarse: tuple[Level, ...]
     fine: tuple[Level, ...]
     node_mm: float
@@ -33,6 +31,7 @@ class Recipe:
     volume: float
     shear: float
     lean: float
+    even: float
     smoothness: tuple[float, float, float]
     """For the functions that are constant, linear and quadratic in depth."""
     whole: float
@@ -41,31 +40,31 @@ class Recipe:
 
 
 ECHO = Recipe(
-    textured=True,
     coarse=(Level(3, 8, 4, (3, 1.5), 6), Level(2, 6, 3, (2, 1), 6), Level(1, 3, 2.5, (1, 0.5), 6)),
-    fine=(Level(0.7, 3, 1.8, (0, 0), 3), Level(0, 1.6, 1.2, (-0.5, -0.5), 5)),
+    fine=(Level(0.7, 3, 1.8, (0, 0), 3), Level(0, 1.2, 1.2, (-0.8, -0.5), 6)),
     node_mm=11,
     appearance=1e4,
     tracks_alone=(3e3, 1e3),
-    tracks_with_image=(3e2, 1e1),
-    volume=5e4,
+    tracks_with_image=(1e2, 5),
+    volume=2e5,
     shear=3e1,
     lean=0,
-    smoothness=(0.2, 0.1, 0.3),
+    even=0,
+    smoothness=(0.35, 0.05, 0.3),
     whole=0.01,
-    jerk=10,
+    jerk=60,
 )
 CINE = Recipe(
-    textured=False,
     coarse=(Level(4, 19, 4, (6, 7), 6), Level(2, 13, 3, (5, 6), 6)),
     fine=(Level(0.4, 5, 2.5, (3.5, 6), 6),),
     node_mm=19,
     appearance=1.7e3,
     tracks_alone=(3e3, 1e3),
     tracks_with_image=(2, 2),
-    volume=6e3,
+    volume=9e3,
     shear=5.7e2,
     lean=6.5e4,
+    even=4e3,
     smoothness=(3.9, 2.5, 11),
     whole=0.16,
     jerk=3,
@@ -73,4 +72,4 @@ CINE = Recipe(
 
 
 def recipe_for(images: ScaleSpace) -> Recipe:
-    return CINE if images.thick_slices else ECHO
+    return ECHO if images.textured else CINE

@@ -26,11 +26,10 @@ def fit_regions(
     regions = Regions.of(wall.axes, mesh.nodes_lps[1], mesh.segments)
     polyaffine = fit_polyaffine(wall, regions, images, cycle, Demons())
     if not settings.refine:
-        return Estimate(polyaffine.motion(motion_grid(wall)), textured=False), polyaffine
+        return Estimate(polyaffine.motion(motion_grid(wall))), polyaffine
     progress("Refining against the images", 0.3)
     recipe = recipe_for(images)
     points = wall.points_lps(*wall.chart.scatter(300), np.array([0, 0.5, 1])).reshape(-1, 3)
     tracks = Tracks.certain(polyaffine.trajectories(points))
     fitted = refine(fit_tracks(wall, tracks, cycle, recipe), tracks, images, cycle, recipe)
-    # Speckle only refines a motion that blurred edges gave, so it cannot be trusted for rotation.
-    return Estimate(extend(fitted, cycle.reference, recipe.textured), textured=False), None
+    return Estimate(extend(fitted, cycle.reference, images.textured)), None

@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from cardiacmotion.anatomy.axes import Axes
 from cardiacmotion.anatomy.mesh import cell_centres, cell_edges
-from cardiacmotion.arrays import Array, length, perpendicular, unit
+from cardiacmotion.arrays import Array, dot, length, perpendicular, unit
 
 REGIONS = 17
 RINGS = (slice(0, 6), slice(6, 12), slice(12, 16), slice(16, 17))
@@ -36,23 +36,26 @@ class Regions:
 
     def weights(self, points_lps: Array) -> Array:
         """(..., 17), the omega of Eq. 1. They sum to 1, and are smooth across the axis too."""
-        points, centres = self.axes.to_heart(points_lps), self.axes.to_heart(self.centres_lps)
-        latitudes = np.array([self._latitude(centres[ring]).mean() for ring in RINGS])
-        by_ring = softmax(-0.5 * np.square((self._latitude(points)[..., None] - latitudes) / RING_WIDTH_RAD), axis=-1)
-        spokes = points[..., :2] / np.sqrt(np.square(points[..., :2]).sum(-1) + (0.3 * self.size_mm) ** 2)[..., None]
-        return np.concatenate(
-            [
-                by_ring[..., [n]] * softmax(CONCENTRATION[n] * spokes @ unit(centres[ring, :2]).T, axis=-1)
-                for n, ring in enumerate(RINGS)
-            ],
-            axis=-1,
-        )
+        points, centres = self.axes.to_heart(points_lps.reshape(-1, 3)), self.axes.to_heart(self.centres_lps)
+        latitudes = np.array([[self._latitude(centres[ring]).mean()] for ring in RINGS])
+        by_ring = softmax(-0.5 * np.square((self._latitude(points) - latitudes) / RING_WIDTH_RAD, dtype="f4"), axis=0)
+        spokes = points[:, :2].T / np.sqrt(dot(points[:, :2], points[:, :2]) + (0.3 * self.size_mm) ** 2)
+        rows = [
+            share * softmax((concentration * unit(centres[ring, :2]) @ spokes).astype(np.float32), axis=0)
+            for share, concentration, ring in zip(by_ring, CONCENTRATION, RINGS, strict=True)
+        ]
+        return np.concatenate(rows).T.reshape(*points_lps.shape[:-1], REGIONS)
 
     def design(self, points_lps: Array) -> Array:
         """(..., 68): each region's weight times the homogeneous offset from its barycentre, in units of `size_mm`."""
-        offsets = (points_lps[..., None, :] - self.centres_lps) / self.size_mm
-        homogeneous = np.concatenate([offsets, np.ones_like(offsets[..., :1])], axis=-1)
-        return (self.weights(points_lps)[..., None] * homogeneous).reshape(*points_lps.shape[:-1], -1).astype("f4")
+        here, centres = (
+            np.divide(points - self.axes.apex_lps, self.size_mm, dtype="f4")
+            for points in (points_lps, self.centres_lps)
+        )
+        rows = np.ones((*points_lps.shape[:-1], REGIONS, 4), np.float32)
+        for axis in range(3):
+            rows[..., axis] = here[..., axis, None] - centres[:, axis]
+        return rows.reshape(*rows.shape[:-2], -1) * np.repeat(self.weights(points_lps), 4, axis=-1)
 
     @property
     def frames(self) -> Array:
@@ -75,5 +78,5 @@ class Regions:
 
     def _latitude(self, points: Array) -> Array:
         """The prolate angle, 0 at the apex and a right angle at the base. Softened, so that the focus is smooth."""
-        near, far = (np.sqrt(np.square(points - focus).sum(-1) + (0.1 * self.size_mm) ** 2) for focus in self._foci)
+        near, far = (np.hypot(length(points - focus), 0.1 * self.size_mm) for focus in self._foci)
         return np.arccos((far - near) / length(self._foci[1] - self._foci[0]))

@@ -55,7 +55,7 @@ class Flow:
 
     def __init__(self, regions: Regions, margin: float = 0.75) -> None:
         """`margin` is how far the lattice reaches past the wall, in units of the heart's size."""
-        axes, step = regions.axes, 0.125 * regions.size_mm
+        axes, step = regions.axes, 0.15 * regions.size_mm
         reach = np.hypot(*axes.to_heart(regions.centres_lps)[:, :2].T).max() + margin * regions.size_mm
         across, below = int(np.ceil(reach / step)), round(margin * regions.size_mm / step)
         shape = (int(np.ceil(axes.length_mm / step)) + 2 * below, 2 * across + 1, 2 * across + 1)

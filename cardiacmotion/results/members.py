@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import Grid
-from cardiacmotion.images.scales import thick_axes
+from cardiacmotion.images.grid import Grid, thick_axes
 from cardiacmotion.population.member import Member
 from cardiacmotion.results.archive import reading_archive, stored_grid
 from cardiacmotion.results.result import Result

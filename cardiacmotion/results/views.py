@@ -7,9 +7,8 @@ import numpy as np
 from cardiacmotion.anatomy.axes import Axes
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array
-from cardiacmotion.images.grid import Grid
+from cardiacmotion.images.grid import Grid, thick_axes
 from cardiacmotion.images.interpolation import sample_linear
-from cardiacmotion.images.scales import thick_axes
 from cardiacmotion.images.sequence import ImageSequence
 from cardiacmotion.motion.carry import MovingOutline
 from cardiacmotion.motion.motion import Motion

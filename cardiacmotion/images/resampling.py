@@ -1,0 +1,27 @@
+"""Blurring and resampling as one matrix for each axis."""
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+
+
+def gaussian_rows(centres: Array, size: int, sigma: float) -> Array:
+    weights = np.exp(-0.5 * ((np.arange(size) - centres[:, None]) / sigma) ** 2)
+    weights[weights < 1e-5] = 0  # denormal numbers are slow
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def linear_rows(centres: Array, size: int) -> Array:
+    return np.maximum(1 - np.abs(np.arange(size) - np.clip(centres, 0, size - 1)[:, None]), 0).astype(np.float32)
+
+
+def separable(voxels: Array, kernels: list[Array]) -> Array:
+    """Blur and resample by one matrix for each axis, which is faster than convolving."""
+    for axis in np.argsort([len(kernel) / kernel.shape[1] for kernel in kernels], kind="stable"):  # shrink first
+        shape = (*voxels.shape[:axis], -1, *voxels.shape[axis + 1 :])
+        if axis == 2:
+            voxels = voxels.reshape(-1, voxels.shape[2]) @ kernels[2].T
+        else:
+            voxels = kernels[axis] @ (voxels if axis else voxels.reshape(len(voxels), -1))
+        voxels = voxels.reshape(shape)
+    return voxels
