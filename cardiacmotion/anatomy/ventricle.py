@@ -26,7 +26,7 @@ def model_ventricle(drawn: Volume, landmarks: Landmarks | None, image: Grid) -> 
     outline, notes = find_ventricle(drawn, image), []
     shifts = find_slice_shifts(outline, image)
     if shifts.count:
-        notes.append(f"{shifts.count} slices lay out of line, as after a different breath-hold, and were aligned.")
+        notes.append(f"Slices lay out of line, as after different breath-holds; {shifts.count} were moved into line.")
         outline = shifts.align_outline(outline)
         landmarks = landmarks and Landmarks(*(point + shifts.at(point) for point in landmarks.named().values()))
     axes = find_axes(outline, landmarks)
@@ -35,6 +35,6 @@ def model_ventricle(drawn: Volume, landmarks: Landmarks | None, image: Grid) -> 
     wall = fit_wall(outline, axes)
     filled, gaps = fill_undrawn_slices(wall)
     if gaps:
-        notes.append(f"The wall is not drawn on {gaps} inner slices, and was interpolated there.")
+        notes.append(f"The wall is not drawn on {gaps} of the inner slices, and was interpolated there.")
         wall = fit_wall(filled, axes)
     return Ventricle(wall.outline, axes, build_mesh(wall), shifts), wall, notes

@@ -16,7 +16,7 @@ KERNELS = ((2.5, 0.25), (6.0, 1.0))
 """The Gaussians of a change: each one's width in cells of the motion's grid, and its weight."""
 ALONG_AXIS = (14.0, 3.0)
 """One more for an outline's ends, so that moving the base stretches the whole wall."""
-ROUNDS = 4
+ROUNDS = 3
 LONGEST_STEP_MM = 5.0
 END_SLACK = 0.3
 """How far, in slices, an end may lie from midway between the last drawn slice and the next."""

@@ -11,7 +11,7 @@ from cardiacmotion.images.grid import Volume, thick_axes
 from cardiacmotion.motion.carry import outline_masks
 
 ENDOCARDIUM, EPICARDIUM = 0, 1
-PINS_ON_SURFACE = 450
+PINS_ON_SURFACE = 300
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,7 @@ class Tissue:
 
     RINGS = 5
     SHORTENING = 0.85
-    CENTRE = 0.84
+    CENTRE = 0.75
     """The way from the apex to the base."""
 
     def __init__(

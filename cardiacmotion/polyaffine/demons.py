@@ -19,23 +19,31 @@ from cardiacmotion.polyaffine.transform import Flow, Polyaffine
 
 @dataclass(frozen=True)
 class Demons:
-    """Lengths are for an adult's ventricle, and scale with the heart."""
+    """Lengths are for an adult's ventricle, and scale with the heart. Weights are against the images' term."""
 
     blurs_mm: tuple[float, ...] = (4.4, 2.2, 1.1)
-    background_mm: float = 9.0
     lines: tuple[int, ...] = (200, 300, 450)
+    """Of samples across the wall, at each blur."""
+    background_mm: float = 9.0
     inner_mm: float = 3.8
     outer_mm: float = 5.8
+    """How far the samples reach beyond the wall."""
     step_mm: float = 10.0
+    """The demons' limit on one update."""
     incompressibility: float = 0.0037
+    """The paper's alpha."""
     neighbours: float = 0.022
+    """The paper's beta."""
     matrix_share: float = 0.2
     shear: float = 0.003
-    edge: float = 1.5
+    gradient_prior: float = 1.5
+    """The squared gradient, over its mean, at which a sample is half trusted."""
     epicardium: float = 0.1
     damping: float = 0.005
-    pair_rounds: int = 14
     rounds: int = 3
+    """At each blur, for a frame that starts from its neighbour."""
+    pair_rounds: int = 14
+    """The same for a lone pair, which has the whole way to go."""
 
 
 def fit_polyaffine(wall: Wall, regions: Regions, images: ScaleSpace, cycle: Cycle, demons: Demons) -> Polyaffine:
@@ -106,7 +114,7 @@ class _Level:
 
         # The gradient prior, as a structure tensor: an edge is trusted across itself, and not along.
         steepness = dot(self._slopes, self._slopes)
-        self._floor = demons.edge * float(steepness.mean()) + 1e-12
+        self._floor = demons.gradient_prior * float(steepness.mean()) + 1e-12
         confidence = steepness / (steepness + self._floor)
         trusted = self._slopes / np.sqrt(steepness + self._floor)[:, None]
         # The epicardial prior: where it shows no edge, the epicardium stays put. It may still slide.

@@ -21,12 +21,12 @@ def motion_features(subjects: Aligned, whole_cycle: bool) -> Array:
     parameters = np.nan_to_num(subjects.parameters)
     stretches, travels = (read(parameters[:, SYSTOLE])[:, :16] for read in (template().stretches, template().travels))
     inward, tangential = travels[..., 0], stretches[..., 1:].sum(axis=-1)
-    parts = [stretches.mean(axis=1), inward.mean(axis=1), travels[:, :6, 2].mean(axis=1), tangential @ _SIDES]
+    parts = [stretches.mean(axis=1), inward.mean(axis=1), travels[:, :6, 2].mean(axis=1)]
     parts += [tangential.std(axis=1)]
     if whole_cycle:
         filling = template().stretches(parameters[:, EARLY_FILLING])[:, :16, 1].mean(axis=1)
         delays = subjects.delays[:, :16]
-        parts += [filling, subjects.systole, delays @ _SIDES, delays.std(axis=1)]
+        parts += [tangential @ _SIDES, filling, subjects.systole, delays @ _SIDES, delays.std(axis=1)]
     return np.column_stack(parts)
 
 

@@ -46,6 +46,7 @@ def write_report(result: Result, path: Path) -> None:
         method=METHODS[result.method] + (" with refinement" if settings.refine else ""),
         definition=DEFINITIONS[settings.strain],
         layer="averaged through the wall" if settings.layer == "wall" else f"in the {settings.layer} layer",
+        textured=result.evidence.textured,
         figures=FIGURES,
         components=COMPONENTS,
         contours=_contours(result),

@@ -3,22 +3,27 @@
 import numpy as np
 
 from cardiacmotion.anatomy.mesh import LAYERS, cell_centres, cell_edges, local_directions
-from cardiacmotion.arrays import Array, dot, length
+from cardiacmotion.arrays import Array, dot, length, perpendicular, unit
 
 COMPONENTS = ("radial", "circumferential", "longitudinal", "area")
 SIMPSON = np.array([1, 4, 1]) / 6
 
 
-def cell_strain(nodes_lps: Array, ed_frame: int, definition: str, layer: str) -> Array:
+def cell_strain(nodes_lps: Array, ed_frame: int, definition: str, layer: str, sheared: bool = True) -> Array:
     """(frames, levels, angles, 4 components) in percent, from the mesh's nodes (frames, 3 layers, levels, angles, 3).
 
-    The directions are those of the wall at end-diastole, whichever frame was outlined.
+    The directions are those of the wall at end-diastole, whichever frame was outlined. Where the
+    images cannot show that the layers are `sheared`, radial strain is the thickening straight across them.
     """
     inner, middle, outer = np.moveaxis(cell_centres(nodes_lps), 1, 0)
     across = np.stack([middle - inner, outer - inner, outer - middle], axis=1)
     edges = np.stack([across, *cell_edges(nodes_lps)], axis=-2)
     directions = np.stack([local_directions(nodes) for nodes in nodes_lps[ed_frame]])
-    strain = directional_strain((directions @ np.linalg.pinv(edges[ed_frame])) @ edges, definition)
+    stretched = (directions @ np.linalg.pinv(edges[ed_frame])) @ edges
+    if not sheared:
+        normals = unit(np.cross(stretched[..., 1, :], stretched[..., 2, :]))
+        stretched[..., 0, :] -= perpendicular(stretched[..., 0, :], normals)
+    strain = directional_strain(stretched, definition)
     return np.einsum("l,tl...->t...", SIMPSON, strain) if layer == "wall" else strain[:, LAYERS.index(layer)]
 
 

@@ -17,7 +17,7 @@ from cardiacmotion.strain.rotation import segment_volumes_ml, twist
 from cardiacmotion.strain.timing import FEWEST_FRAMES, dyssynchrony_percent
 
 MUSCLE_G_PER_ML = 1.05
-SAME_VOLUME = 0.01
+SAME_VOLUME = 0.02
 """The outlined frame is end-diastole unless another's cavity is larger by this share, which drift can fake."""
 
 
@@ -56,7 +56,7 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
     volumes = carry_volumes(ventricle.outline.labels, motion)
     ed, es = _phases(volumes[:, 0], motion.reference_frame, settings)
     nodes = motion.trajectories(mesh.nodes_lps)
-    cells = cell_strain(nodes, ed, settings.strain, settings.layer)
+    cells = cell_strain(nodes, ed, settings.strain, settings.layer, evidence.textured)
     (segments, segment_gaps), (regions, region_gaps) = (
         region_curves(cells, evidence.quality, mesh, mesh.areas_mm2, shares)
         for shares in (segment_shares(mesh, ventricle.axes.oriented), evidence.drawn_regions)
@@ -132,7 +132,7 @@ def _phases(cavity_ml: Array, reference: int, settings: Settings) -> tuple[int, 
         ed = int(np.where(frames == es, 0, cavity_ml * (1 + SAME_VOLUME * (frames == reference))).argmax())
     if es is None:
         es = int(np.where(frames == ed, np.inf, cavity_ml).argmin())
-    if cavity_ml[es] > (1 + 5 * SAME_VOLUME) * cavity_ml[ed]:
+    if cavity_ml[es] > (1 + 2 * SAME_VOLUME) * cavity_ml[ed]:
         raise InputError(f"the cavity is larger at end-systole (frame {es}) than at end-diastole (frame {ed})")
     return ed, es
 

@@ -1,0 +1,6 @@
+def run():
+    pass
+
+
+def sizes():
+    pass
