@@ -20,9 +20,8 @@ from cardiacmotion.commands.inputs import (
     as_result,
 )
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import Grid, Volume
-from cardiacmotion.motion.carry import MovingOutline
-from cardiacmotion.motion.correction import Surfaces, bend, honour
+from cardiacmotion.images.grid import Volume
+from cardiacmotion.motion.correction import drag, honour
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.motion.pins import ENDOCARDIUM, EPICARDIUM, Pins
 from cardiacmotion.parallel import one_blas_thread
@@ -65,7 +64,7 @@ def correct(result: ResultInput, labels_at: ByFrame[LabelsInput] = (), through: 
     for frame, given in points:
         new = _pinned(given, frame, found.place_of(frame), ventricle, motion)
         if found.place_of(frame) == reference:
-            ventricle = _with_outline(ventricle, drag(ventricle.outline, new, motion.grid))
+            ventricle = _with_outline(ventricle, drag(ventricle.outline, new))
         else:
             pins = pins[~_superseded(pins, new)] + new
     if len(pins.frames):
@@ -78,15 +77,6 @@ def correct(result: ResultInput, labels_at: ByFrame[LabelsInput] = (), through: 
     polyaffine = project(motion, ventricle.axes, ventricle.mesh, measures.ed_frame)
     changed = {"ventricle": ventricle, "motion": motion, "measures": measures, "polyaffine": polyaffine, "views": views}
     return replace(found, **changed, pins=pins, notes=(*found.notes, note), beats=(), fingerprint=None)  # type: ignore[arg-type]
-
-
-def drag(outline: Outline, pins: Pins, grid: Grid) -> Outline:
-    """The outline, bent to pass through the pins. `grid` covers it, with cells of about 2 mm."""
-    still = np.zeros((3, *grid.shape), np.float32)
-    bent = Motion(grid, np.stack([still, bend(still, grid, Surfaces(outline), pins)]), 0)
-    own, margin = outline.labels.grid, np.ceil(FARTHEST_MM / outline.labels.grid.spacing_mm).astype(int)
-    wider = Grid(tuple((own.shape + 2 * margin).tolist()), own.steps_lps, own.to_lps(-margin))
-    return Outline(Volume(MovingOutline(outline, bent).on_grid(wider)[1], wider))
 
 
 def _outline(drawn: Volume, ventricle: Ventricle) -> tuple[Outline, bool]:

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.arrays import Array, dot, length, unit
 from cardiacmotion.images.grid import Grid, Volume, thick_axes
-from cardiacmotion.motion.carry import Shape, outline_masks
+from cardiacmotion.motion.carry import MovingOutline, Shape, outline_masks
 from cardiacmotion.motion.folds import unfold
 from cardiacmotion.motion.motion import Motion, quantise
 from cardiacmotion.motion.pins import Pins
@@ -17,6 +17,7 @@ KERNELS = ((2.5, 0.25), (6.0, 1.0))
 ALONG_AXIS = (14.0, 3.0)
 """One more for an outline's ends, so that moving the base stretches the whole wall."""
 ROUNDS = 3
+ROOM_MM = 15.0
 LONGEST_STEP_MM = 5.0
 END_SLACK = 0.3
 """How far, in slices, an end may lie from midway between the last drawn slice and the next."""
@@ -33,6 +34,17 @@ def honour(motion: Motion, outline: Outline, pins: Pins, closed: bool) -> Motion
     shares = _shares_in_time(len(motion), np.append(frames, motion.reference_frame), closed)[:, :-1]
     moved = quantise(motion.displacements + np.tensordot(shares.astype(np.float32), np.array(changes), 1))
     return unfold(Motion(motion.grid, moved, motion.reference_frame))
+
+
+def drag(outline: Outline, pins: Pins) -> Outline:
+    """The outline itself, bent to pass through the pins."""
+    own = outline.labels.grid
+    margin = np.ceil(ROOM_MM / own.spacing_mm).astype(int)
+    wider = Grid(tuple((own.shape + 2 * margin).tolist()), own.steps_lps, own.to_lps(-margin))
+    shape = tuple(np.ceil(wider.shape * own.spacing_mm / 2.5).astype(int).tolist())
+    grid, still = Grid(shape, 2.5 * unit(own.steps_lps), wider.origin_lps), np.zeros((3, *shape), np.float32)
+    bent = Motion(grid, np.stack([still, bend(still, grid, Surfaces(outline), pins)]), 0)
+    return Outline(Volume(MovingOutline(outline, bent).on_grid(wider)[1], wider))
 
 
 class Surfaces:

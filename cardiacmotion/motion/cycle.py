@@ -6,6 +6,9 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 
+USUAL_FRAMES = 24
+"""Weights are for a clip of this length, and are scaled for others."""
+
 
 @dataclass(frozen=True)
 class Cycle:
@@ -36,7 +39,7 @@ class Cycle:
     def spokes(self) -> Array:
         """(frames, frames): 1 between the reference and each other frame, scaled to a usual clip's total."""
         linked = np.zeros((self.frames, self.frames))
-        linked[self.reference] = linked[:, self.reference] = 23 / (self.frames - 1)
+        linked[self.reference] = linked[:, self.reference] = (USUAL_FRAMES - 1) / (self.frames - 1)
         linked[self.reference, self.reference] = 0
         return linked
 

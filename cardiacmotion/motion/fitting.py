@@ -10,11 +10,12 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.images.scales import ScaleSpace
 from cardiacmotion.motion.basis import WallBasis, WallMotion
 from cardiacmotion.motion.cycle import Cycle
-from cardiacmotion.motion.priors import Smoothness, Sparsity, Tissue
+from cardiacmotion.motion.priors import Smoothness, Sparsity
 from cardiacmotion.motion.recipes import Level, Recipe
 from cardiacmotion.motion.samples import WallSamples
 from cardiacmotion.motion.solver import Energy, Solver
 from cardiacmotion.motion.speckle import Appearance
+from cardiacmotion.motion.tissue import Tissue
 from cardiacmotion.motion.tracks import NearTracks, Tracks
 
 STEPS_IN_ROUND = 5

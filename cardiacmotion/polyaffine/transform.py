@@ -37,9 +37,9 @@ class Polyaffine:
     def coefficients(self) -> Array:
         return (self.parameters * _units(self.regions)).swapaxes(-1, -2).reshape(len(self.parameters), -1, 3)
 
-    def trajectories(self, points_lps: Array) -> Array:
-        """(frames, ..., 3)"""
-        flow, points = Flow(self.regions), points_lps.reshape(-1, 3)
+    def trajectories(self, points_lps: Array, flow: "Flow | None" = None) -> Array:
+        """(frames, ..., 3). A `flow` of the same regions saves making one."""
+        flow, points = flow or Flow(self.regions), points_lps.reshape(-1, 3)
         moved = threaded_map(lambda coefficients: flow.move(coefficients, points), self.coefficients)
         return np.reshape(moved, (-1, *points_lps.shape))
 

@@ -66,12 +66,12 @@ class Template:
         """The mean distance between where two frames' parameters (204,) carry the wall."""
         points, weights = self.mesh.centres_lps[:, ::3, ::4], self.mesh.areas_mm2[::3, ::4]
         here, there = (
-            self._flow.move(np.tensordot(p, self._coefficients, 1), points.reshape(-1, 3)) for p in (first, second)
+            self.flow.move(np.tensordot(p, self._coefficients, 1), points.reshape(-1, 3)) for p in (first, second)
         )
         return float(np.average(np.linalg.norm(here - there, axis=1), weights=np.tile(weights.ravel(), 3)))
 
     @cached_property
-    def _flow(self) -> Flow:
+    def flow(self) -> Flow:
         return Flow(self.regions)
 
     @cached_property

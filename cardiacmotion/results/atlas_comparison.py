@@ -12,13 +12,14 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.population.alignment import PHASES
 from cardiacmotion.results.archive import reading_archive, write_archive
 from cardiacmotion.results.atlas_tables import crossed
-from cardiacmotion.results.bullseye import ABNORMALITY
+from cardiacmotion.results.bullseye import PALETTES
 from cardiacmotion.results.folders import Format
 from cardiacmotion.results.pages import render
 from cardiacmotion.results.tables import Table, write_table
 
 COMPARISON = Format("CardiacMotion atlas comparison", "comparison.json", 1)
 ABNORMAL = 2.0
+ABNORMALITY = PALETTES["abnormality"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +71,17 @@ class AtlasComparison:
             render("comparison.html", draft / "report.html", summary=self.summary, pictures=pictures, names=NAMES)
 
     def _picture(self, group: int) -> str:
+        from matplotlib.colors import ListedColormap
+
         from cardiacmotion.results.drawing import PLOT, data_url, draw_bullseye, panels, style_plot
 
         figure, ((disc, through),) = panels(1, 2, 3.3, PLOT)
         draw_bullseye(disc, self.scores[group], ABNORMALITY, "Over the cycle, in standard deviations")
-        limits = {"vmin": ABNORMALITY.low, "vmax": ABNORMALITY.high, "cmap": ABNORMALITY.colours}
+        limits = {
+            "vmin": ABNORMALITY.low,
+            "vmax": ABNORMALITY.high,
+            "cmap": ListedColormap(ABNORMALITY.rgb(np.linspace(ABNORMALITY.low, ABNORMALITY.high))),
+        }
         figure.colorbar(through.pcolormesh(100 * PHASES, np.arange(1, 18), self.maps[group].T, **limits), ax=through)
         style_plot(through, "Each segment through the cycle", "aligned cycle, %")
         through.set(yticks=range(1, 18), ylim=(17.5, 0.5), facecolor="0.82")

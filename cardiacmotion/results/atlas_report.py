@@ -15,7 +15,7 @@ from cardiacmotion.results.archive import write_archive
 from cardiacmotion.results.atlas import Atlas
 from cardiacmotion.results.atlas_storage import ARRAYS, ATLAS, atlas_arrays, atlas_index
 from cardiacmotion.results.atlas_tables import atlas_tables
-from cardiacmotion.results.bullseye import Palette
+from cardiacmotion.results.bullseye import RED_TO_BLUE, Palette
 from cardiacmotion.results.drawing import (
     PLOT,
     add_legend,
@@ -96,7 +96,7 @@ def _spatial_modes(atlas: Atlas) -> str:
         else:
             values, title = 100 * template().stretches(change)[:, 1], "circumferential strain, %"
         limit = 6 if travel else 15
-        draw_bullseye(axes, values, Palette("RdBu", -limit, limit), f"Mode {mode + 1}\n{title}")
+        draw_bullseye(axes, values, Palette(RED_TO_BLUE, -limit, limit), f"Mode {mode + 1}\n{title}")
     return data_url(figure)
 
 

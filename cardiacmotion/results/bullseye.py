@@ -24,37 +24,52 @@ SEGMENT_OUTLINES = [_outline(*sector) for sector in _SECTORS]
 SEGMENT_PLACES = [(a + b) / 2 * bool(a) * np.array([np.cos(at), np.sin(at)]) for a, b, at, _ in _SECTORS]
 
 
-def segment_under(x: float, y: float) -> int | None:
-    radius, angle = np.hypot(x, y), np.arctan2(y, x)
-    for number, (inner, outer, middle, half) in enumerate(_SECTORS, 1):
-        if inner <= radius <= outer and np.cos(angle - middle) >= np.cos(half):
-            return number
-    return None
-
-
 @dataclass(frozen=True)
 class Palette:
-    """A matplotlib colour map over a fixed range, so that pictures of different hearts can be compared."""
+    """Evenly spaced colours over a fixed range, so that pictures of different hearts can be compared."""
 
-    colours: str
+    colours: tuple[str, ...]
     low: float
     high: float
     digits: int = 0
 
-    def share(self, values: Array) -> Array:
-        return (values - self.low) / (self.high - self.low)
+    def rgb(self, values: Array | float) -> Array:
+        """(..., 3), from 0 to 1. NaN is grey."""
+        anchors = np.array([list(bytes.fromhex(colour)) for colour in self.colours]) / 255
+        places = np.linspace(self.low, self.high, len(anchors))
+        return np.nan_to_num(np.stack([np.interp(values, places, channel) for channel in anchors.T], -1), nan=0.72)
 
 
-PALETTES = {
-    "radial_percent": Palette("RdBu_r", -70, 70),
-    "circumferential_percent": Palette("RdBu", -30, 30),
-    "longitudinal_percent": Palette("RdBu", -30, 30),
-    "area_percent": Palette("RdBu", -50, 50),
-    "quality": Palette("viridis", 0, 1, 2),
+RED_TO_BLUE = ("8c0d25", "d6604d", "f7f7f7", "4393c3", "134b87")
+BLUES = ("1f5fa8", "7fb2e5", "3f3f9f", "9f9fe0", "2a8fa8", "8fd8e8")
+GREENS = ("2f8f3f", "9fdc8f", "6f8f1f", "cfe07f", "1f7f6f", "7fd8bf")
+REDS = ("d9661f", "f7b267", "b8342f", "f28f8f")
+STRAIN_PALETTES = {
+    "radial_percent": Palette(RED_TO_BLUE[::-1], -70, 70),
+    "circumferential_percent": Palette(RED_TO_BLUE, -30, 30),
+    "longitudinal_percent": Palette(RED_TO_BLUE, -30, 30),
+    "area_percent": Palette(RED_TO_BLUE, -50, 50),
 }
-"""Red is contraction in every strain."""
-ABNORMALITY = Palette("YlOrRd", 0, 5, 1)
+"""Red is contraction in each."""
+PALETTES = STRAIN_PALETTES | {
+    "quality": Palette(("440154", "3b528b", "21918c", "5ec962", "fde725"), 0, 1, 2),
+    "segment": Palette((*BLUES, *GREENS, *REDS, "7f3f9f"), 1, 17),
+    "abnormality": Palette(("ffffe0", "fed976", "fd8d3c", "e31a1c", "800026"), 0, 5, 1),
+}
 
 
 def measure_title(name: str) -> str:
-    return name.replace("_percent", " strain, %").replace("_", " ").capitalize()
+    return (
+        name.replace("_percent", " strain, %")
+        .replace("abnormality", "abnormality, SD")
+        .capitalize()
+        .replace(" sd", " SD")
+    )
+
+
+def ink_on(rgb: Array) -> tuple[int, int, int]:
+    return (0, 0, 0) if rgb @ [0.3, 0.6, 0.1] > 0.5 else (1, 1, 1)
+
+
+def figure_text(value: float | None, digits: int = 1) -> str:
+    return "–" if value is None or np.isnan(value) else f"{round(float(value), digits) + 0.0:.{digits}f}"

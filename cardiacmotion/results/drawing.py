@@ -6,18 +6,23 @@ from io import BytesIO
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.results.bullseye import PALETTES, SEGMENT_OUTLINES, SEGMENT_PLACES, Palette, measure_title
-from cardiacmotion.results.pages import figure_text
+from cardiacmotion.results.bullseye import (
+    PALETTES,
+    SEGMENT_OUTLINES,
+    SEGMENT_PLACES,
+    Palette,
+    figure_text,
+    ink_on,
+    measure_title,
+)
 
 PLOT = (0.5, 0.45, 0.15, 0.3)
 """The margins that a plot's title and ticks need."""
-LEFT_OUT_RGBA = (0.82, 0.82, 0.82, 1.0)
 
 
 def panels(rows: int, columns: int, height: float, margins: tuple[float, float, float, float]) -> tuple[Figure, Array]:
@@ -43,13 +48,12 @@ def data_url(figure: Figure) -> str:
 
 def draw_bullseye(axes: Axes, values: Array, palette: Palette, title: str, poor: Collection[str] = ()) -> None:
     """`values` (17,) are written in their segments, so no colour bar is needed."""
-    colours = colormaps[palette.colours].with_extremes(bad=LEFT_OUT_RGBA)(palette.share(values))
+    colours = palette.rgb(values)
     axes.add_collection(PolyCollection(SEGMENT_OUTLINES, facecolors=colours, edgecolors="white"))
     marked = [outline for number, outline in enumerate(SEGMENT_OUTLINES, 1) if str(number) in poor]
     axes.add_collection(PolyCollection(marked, facecolors="none", edgecolors="0.45", hatch="///", linewidths=0))
     for (x, y), value, colour in zip(SEGMENT_PLACES, values, colours, strict=True):
-        ink = "black" if colour[:3] @ [0.3, 0.6, 0.1] > 0.5 else "white"
-        axes.text(x, y, figure_text(value, palette.digits), ha="center", va="center", size=8, color=ink)
+        axes.text(x, y, figure_text(value, palette.digits), ha="center", va="center", size=8, color=ink_on(colour))
     axes.set(xlim=(-1.02, 1.02), ylim=(-1.02, 1.02), aspect=1)
     axes.set_title(title, size=10, y=1)
     axes.set_axis_off()

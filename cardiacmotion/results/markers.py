@@ -9,8 +9,9 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.results.archive import reading_archive, write_archive
+from cardiacmotion.results.bullseye import figure_text
 from cardiacmotion.results.folders import Format
-from cardiacmotion.results.pages import figure_text, json_number, render
+from cardiacmotion.results.pages import json_number, render
 from cardiacmotion.results.tables import write_table
 from cardiacmotion.strain.crystals import Alignment
 from cardiacmotion.strain.deformation import COMPONENTS

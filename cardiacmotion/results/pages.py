@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 import cardiacmotion
+from cardiacmotion.results.bullseye import figure_text
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -14,10 +15,6 @@ _TEMPLATES = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
 )
-
-
-def figure_text(value: float | None, digits: int = 1) -> str:
-    return "–" if value is None or math.isnan(value) else f"{round(float(value), digits) + 0.0:.{digits}f}"
 
 
 def json_number(value: float) -> float | None:

@@ -16,7 +16,8 @@ from cardiacmotion.motion.carry import MovingOutline
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.motion.pins import Pins
 from cardiacmotion.polyaffine.transform import Polyaffine
-from cardiacmotion.results.pages import figure_text, json_number
+from cardiacmotion.results.bullseye import figure_text
+from cardiacmotion.results.pages import json_number
 from cardiacmotion.results.views import Views
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.curves import GLOBAL, Curves

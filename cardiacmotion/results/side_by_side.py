@@ -10,8 +10,9 @@ import numpy as np
 from cardiacmotion.arrays import Array
 from cardiacmotion.results.archive import reading_archive, write_archive
 from cardiacmotion.results.atlas_tables import PEAK_COLUMNS, SEGMENTS, crossed
+from cardiacmotion.results.bullseye import figure_text
 from cardiacmotion.results.folders import Format
-from cardiacmotion.results.pages import figure_text, render
+from cardiacmotion.results.pages import render
 from cardiacmotion.results.tables import Table, write_table
 from cardiacmotion.strain.deformation import COMPONENTS
 

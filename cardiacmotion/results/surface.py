@@ -37,10 +37,13 @@ class MovingWall:
         return cls(points.astype(np.float32), np.ascontiguousarray(quads), values)
 
 
+def strain_values(cells: Array) -> dict[str, Array]:
+    return {f"{name}_percent": cells[..., n] for n, name in enumerate(COMPONENTS)}
+
+
 def strained_wall(result: Result) -> MovingWall:
     mesh: WallMesh = result.ventricle.mesh
-    values = {f"{name}_percent": result.measures.cells[..., n] for n, name in enumerate(COMPONENTS)}
-    values["quality"] = result.evidence.quality
+    values = strain_values(result.measures.cells) | {"quality": result.evidence.quality}
     if result.ventricle.axes.oriented:
         values["segment"] = mesh.segments
     return MovingWall.of(result.motion.trajectories(mesh.nodes_lps), values)

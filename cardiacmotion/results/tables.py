@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,16 @@ def result_tables(result: Result) -> dict[str, Table]:
         tables["twist"] = when | {"twist_degrees": measures.twist_degrees}
     if measures.regions.names:
         tables |= {"regions": strain("region", measures.regions), "region-peaks": peaks("region", measures.regions)}
+    entries = result.polyaffine.parameters.reshape(-1, 12).T
+    tables["polyaffine"] = {
+        "frame": np.repeat(frames, 17),
+        "region": np.tile(np.arange(1, 18), len(frames)),
+        **{
+            f"centre_{axis}": np.tile(at, len(frames))
+            for axis, at in zip("lps", result.polyaffine.regions.centres_lps.T, strict=True)
+        },
+        **{f"m_{row}{column}": values for (row, column), values in zip(product("lps", "lpst"), entries, strict=True)},
+    }
     if result.beats:
         tables["beats"] = {name: [beat[name] for beat in result.beats] for name in result.beats[0]}
     return tables
@@ -71,4 +82,4 @@ def cell_text(value: Any) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, str):
         return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) or value[:1] in ("\t", "\r") else value
-    return "" if value is None or math.isnan(value) else f"{round(float(value), 3) + 0.0:.10g}"
+    return "" if value is None or math.isnan(value) else f"{round(float(value), 4) + 0.0:.10g}"

@@ -1,11 +1,11 @@
 """Nodes from the engine's objects. None of these is in a scene yet, unless it says so."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import slicer
 import vtk
-from matplotlib import colormaps
 from scipy import ndimage
 from vtk.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
 
@@ -15,7 +15,6 @@ from cardiacmotion.images.grid import Volume
 from cardiacmotion.images.sequence import ImageSequence
 from cardiacmotion.images.writing import frame_index
 from cardiacmotion.motion.motion import Motion
-from cardiacmotion.results.bullseye import Palette
 from cardiacmotion.results.surface import MovingWall
 from cardiacmotion.results.tables import Table
 from cardiacmotion.scene.geometry import fill_image, flip, ijk_to_ras, oriented_image, vtk_matrix
@@ -31,15 +30,15 @@ def volume_node(volume: Volume) -> Node:
     return node
 
 
-def segmentation_node(labels: Volume) -> Node:
-    """The cavity and the wall, in one label map cropped to them."""
+def segmentation_node(labels: Volume, segments: Mapping[int, tuple[str, Any]] = SEGMENTS) -> Node:
+    """Segments with these names and colours, by default the cavity and the wall, in one cropped label map."""
     box = next(iter(ndimage.find_objects((labels.voxels > 0).view(np.uint8))), tuple(slice(0, 1) for _ in range(3)))
-    image, node = oriented_image(labels.crop(box)), slicer.vtkMRMLSegmentationNode()
+    image, node = oriented_image(labels.crop(box).voxels, labels.grid, box), slicer.vtkMRMLSegmentationNode()
     geometry = slicer.vtkSegmentationConverter.SerializeImageGeometry(
         ijk_to_ras(labels.grid), [end for size in labels.grid.shape[::-1] for end in (0, size - 1)]
     )
     node.GetSegmentation().SetConversionParameter("Reference image geometry", geometry)
-    for value, (name, colour) in SEGMENTS.items():
+    for value, (name, colour) in segments.items():
         segment = slicer.vtkSegment()
         segment.SetName(name)
         segment.SetColor(*colour)
@@ -62,7 +61,7 @@ def surface(points_lps: Array, cells: Array, lines: bool = False) -> Node:
 def wall_node(wall: MovingWall, frame: int) -> Node:
     data = surface(wall.points_lps[frame], wall.quads)
     for name, values in wall.values.items():
-        data.GetCellData().AddArray(_array(name, values[frame]))
+        data.GetCellData().AddArray(named_array(name, values[frame]))
     smooth = vtk.vtkPolyDataNormals()
     smooth.SetInputData(data)
     smooth.SplittingOff()
@@ -110,7 +109,7 @@ def fill_table(node: Node, table: Table) -> Node:
             for text in values:
                 column.InsertNextValue(text)
         else:
-            column = _array(name, np.array(values, float))
+            column = named_array(name, np.array(values, float))
         columns.AddColumn(column)
     node.SetAndObserveTable(columns)
     node.SetUseColumnTitleAsColumnHeader(True)
@@ -118,23 +117,15 @@ def fill_table(node: Node, table: Table) -> Node:
 
 
 def fill_points(node: Node, points_lps: Mapping[str, Array]) -> Node:
+    node.SetFixedNumberOfControlPoints(False)
     node.RemoveAllControlPoints()
+    node.CreateDefaultDisplayNodes()
     for label, point in points_lps.items():
         node.AddControlPoint(vtk.vtkVector3d(*flip(point)), label)
     return node
 
 
-def fill_colours(node: Node, palette: Palette) -> Node:
-    """A procedural colour node, on which what is not measured is grey."""
-    function = node.GetColorTransferFunction()
-    function.RemoveAllPoints()
-    for share in np.linspace(0, 1, 17):
-        function.AddRGBPoint(palette.low + share * (palette.high - palette.low), *colormaps[palette.colours](share)[:3])
-    function.SetNanColor(0.5, 0.5, 0.5)
-    return node
-
-
-def _array(name: str, values: Array) -> Node:
+def named_array(name: str, values: Array) -> Node:
     array = numpy_to_vtk(np.ascontiguousarray(values), deep=True)
     array.SetName(name)
     return array

@@ -9,7 +9,7 @@ from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import RAS_TO_LPS, Grid, Volume
+from cardiacmotion.images.grid import RAS_TO_LPS, Box, Grid, Volume
 from cardiacmotion.scene.nodes import Node
 
 
@@ -63,7 +63,9 @@ def fill_image(image: Node, voxels: Array) -> Node:
     return image
 
 
-def oriented_image(volume: Volume) -> Node:
-    image = fill_image(slicer.vtkOrientedImageData(), volume.voxels)
-    image.SetImageToWorldMatrix(ijk_to_ras(volume.grid))
+def oriented_image(voxels: Array, grid: Grid, box: Box) -> Node:
+    """The voxels of a box of the grid."""
+    image = fill_image(slicer.vtkOrientedImageData(), voxels)
+    image.SetExtent([end for part in box[::-1] for end in (part.start, part.stop - 1)])
+    image.SetImageToWorldMatrix(ijk_to_ras(grid))
     return image

@@ -9,9 +9,8 @@ from tempfile import TemporaryDirectory
 import slicer
 
 from cardiacmotion.results.result import Result
-from cardiacmotion.scene.building import fill_images
 from cardiacmotion.scene.nodes import Node
-from cardiacmotion.scene.result_nodes import add_result
+from cardiacmotion.scene.result_nodes import add_images, add_result
 
 _LOGICS = {"Colors": "Color", "Segmentations": "SegmentationsModule", "Transforms": "Transform"} | {
     name: name for name in ("Volumes", "Sequences", "Markups", "Models", "Tables", "Plots", "Texts")
@@ -42,9 +41,7 @@ def headless_scene() -> Iterator[tuple[Node, Node]]:
 def write_scene(result: Result, path: Path) -> None:
     """A scene with the result and its images, and nothing of what the desktop may have open."""
     with headless_scene() as (scene, _):
-        images = result.sequence and fill_images(
-            scene.AddNewNodeByClass("vtkMRMLSequenceNode", "Images"), result.sequence
-        )
+        images = result.sequence and add_images(scene, result.sequence, "Images")
         group = add_result(scene, result, "Strain", images)
         if images:
             for view in ("Red", "Yellow", "Green"):

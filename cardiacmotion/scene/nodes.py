@@ -1,11 +1,18 @@
 """Finding and grouping nodes. Nothing heavy is imported here."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import slicer
 
+from cardiacmotion.anatomy.landmarks import NAMES as LANDMARKS
+from cardiacmotion.errors import InputError
+
 Node = Any
 """A vtkMRMLNode, or any other of Slicer's wrapped objects."""
+NOTES = "CardiacMotion.notes"
 OWNED = "CardiacMotion.owned"
 
 
@@ -37,13 +44,19 @@ class Group:
         self.record = record
 
     @classmethod
-    def create(cls, scene: Node, kind: str, name: str) -> "Group":
+    @contextmanager
+    def building(cls, scene: Node, kind: str, name: str) -> Iterator["Group"]:
+        """A new group, which is removed again if filling it fails."""
         record = scene.AddNewNodeByClass("vtkMRMLTextNode", scene.GenerateUniqueName(name))
         record.SetForceCreateStorageNode(record.CreateStorageNodeAlways)
         record.SetAttribute("CardiacMotion.kind", kind)
         tree = slicer.vtkMRMLSubjectHierarchyNode.ResolveSubjectHierarchy(scene)
         tree.CreateItem(tree.CreateFolderItem(tree.GetSceneItemID(), record.GetName()), record)
-        return cls(record)
+        try:
+            yield cls(record)
+        except BaseException:
+            cls(record).remove()
+            raise
 
     @property
     def scene(self) -> Node:
@@ -56,6 +69,20 @@ class Group:
     def __getitem__(self, role: str) -> Node:
         """The node in a role, or None."""
         return self.record.GetNodeReference(f"CardiacMotion.{role}")
+
+    def note(self, name: str) -> Any:
+        """A small value that is saved with the scene, or None."""
+        text = self.record.GetAttribute(f"CardiacMotion.{name}")
+        return json.loads(text) if text else None
+
+    def set_note(self, name: str, value: Any) -> None:
+        self.record.SetAttribute(f"CardiacMotion.{name}", json.dumps(value))
+
+    def rename(self, name: str) -> None:
+        for node in references(self.record, OWNED):
+            node.SetName(node.GetName().replace(self.name, name, 1))
+        self.record.SetName(name)
+        self._tree.SetItemName(self._folder, name)
 
     def refer(self, role: str, node: Node | None) -> None:
         """Remember a node that belongs to the user."""
@@ -70,10 +97,6 @@ class Group:
         if not is_a(node, "vtkMRMLSequenceNode") and not node.GetHideFromEditors():
             self._tree.CreateItem(self._folder, node)
         return node
-
-    def discard(self, role: str) -> None:
-        if (node := self[role]) is not None:
-            self._remove(node)
 
     def remove(self) -> None:
         tree, folder = self._tree, self._folder
@@ -105,3 +128,37 @@ def groups_of(scene: Node, kind: str) -> list[Group]:
     return [
         Group(node) for node in nodes_of(scene, "vtkMRMLTextNode") if node.GetAttribute("CardiacMotion.kind") == kind
     ]
+
+
+def as_group(given: Group | Node) -> Group:
+    record = given.record if isinstance(given, Group) else given
+    if not is_a(record, "vtkMRMLTextNode") or not record.GetScene() or not record.GetAttribute("CardiacMotion.kind"):
+        raise InputError("that is not a result or an atlas of this scene; a result is replaced when it is run again")
+    return Group(record)
+
+
+def table_rows(table: Node) -> list[dict[str, str]]:
+    names = [table.GetColumnName(column) for column in range(table.GetNumberOfColumns())]
+    return [{name: table.GetCellText(row, n) for n, name in enumerate(names)} for row in range(table.GetNumberOfRows())]
+
+
+def add_landmarks(scene: Node) -> Node:
+    points = scene.AddNewNodeByClass("vtkMRMLMarkupsFiducialNode", scene.GenerateUniqueName("Landmarks"))
+    points.CreateDefaultDisplayNodes()
+    for name in LANDMARKS:
+        points.UnsetNthControlPointPosition(points.AddControlPoint([0.0, 0.0, 0.0], name))
+    points.SetFixedNumberOfControlPoints(True)
+    return points
+
+
+def place_points(points: Node) -> None:
+    """Make the next clicks in the views place this list's points."""
+    selection, interaction = (
+        points.GetScene().GetNodeByID(f"vtkMRML{name}NodeSingleton") for name in ("Selection", "Interaction")
+    )
+    points.CreateDefaultDisplayNodes()
+    points.SetDisplayVisibility(True)
+    selection.SetReferenceActivePlaceNodeClassName(points.GetClassName())
+    selection.SetActivePlaceNodeID(points.GetID())
+    interaction.SetPlaceModePersistence(True)
+    interaction.SetCurrentInteractionMode(interaction.Place)

@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 import numpy as np
-import slicer
-import vtk
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.results.bullseye import PALETTES, Palette, measure_title
-from cardiacmotion.scene.building import fill_colours, fill_sequence, fill_table
+from cardiacmotion.scene.building import fill_sequence, fill_table
 from cardiacmotion.scene.nodes import Group, Node, browser_of
 
 Index = tuple[str, str, list[str]]
@@ -44,27 +41,6 @@ def add_playing(group: Group, role: str, frames: Iterable[Node], index: Index) -
     shown.SetName(f"{group.name} {role}")
     shown.CreateDefaultDisplayNodes()
     return shown
-
-
-def colour_wall(group: Group, measure: str, palette: Palette | None = None, role: str = "wall") -> None:
-    """Colour a model by one of its arrays, with a legend."""
-    palette, display = palette or PALETTES[measure], group[role].GetDisplayNode()
-    colours = group[f"{role} colours"]
-    if colours is None:
-        colours = slicer.vtkMRMLProceduralColorNode()
-        colours.SetName(f"{group.name} {role} colours")
-        colours.SetAttribute("Category", "CardiacMotion")
-        group.own(group.scene.AddNode(colours), f"{role} colours")
-    display.SetActiveScalar(measure, vtk.vtkAssignAttribute.CELL_DATA)
-    display.SetAndObserveColorNodeID(fill_colours(colours, palette).GetID())
-    display.SetScalarRangeFlag(display.UseManualScalarRange)
-    display.SetScalarRange(palette.low, palette.high)
-    display.SetScalarVisibility(True)
-    display.SetAmbient(0.25)
-    display.SetDiffuse(0.75)
-    legend = slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(display)
-    legend.SetTitleText(measure_title(measure))
-    legend.SetLabelFormat(f"%.{palette.digits}f")
 
 
 def add_chart(group: Group, role: str, x: tuple[str, Array], curves: Mapping[str, Array], unit: str) -> Node:

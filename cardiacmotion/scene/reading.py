@@ -1,5 +1,7 @@
 """The engine's inputs from nodes, in world coordinates, so that parent transforms count."""
 
+from dataclasses import replace
+
 import numpy as np
 import slicer
 import vtk
@@ -7,25 +9,30 @@ import vtk
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import Volume
+from cardiacmotion.images.grid import Grid, Volume
 from cardiacmotion.images.reading import flatten_segments
 from cardiacmotion.images.sequence import ImageSequence, believable_times
 from cardiacmotion.scene.geometry import flip, matrix_of, to_world, volume_of
-from cardiacmotion.scene.nodes import Node, browser_of, is_a
+from cardiacmotion.scene.nodes import NOTES, Node, browser_of, is_a
 
 
 def read_sequence_node(sequence: Node) -> ImageSequence:
     if not is_a(sequence, "vtkMRMLSequenceNode") or not is_a(sequence.GetNthDataNode(0), "vtkMRMLScalarVolumeNode"):
         raise InputError("the sequence must be a sequence node that holds volumes")
-    browser = browser_of(sequence)
-    world = to_world(browser and browser.GetProxyNode(sequence))  # a transform is set on the frame that is shown
+    world = _world(sequence)
     frames = range(sequence.GetNumberOfDataNodes())
     volumes = [_volume(sequence.GetNthDataNode(frame), world) for frame in frames]
     times = None
     if sequence.GetIndexType() == sequence.NumericIndex:
         values = np.array([sequence.GetNthIndexValue(frame) for frame in frames], float)
         times = believable_times(values, sequence.GetIndexUnit())
-    return ImageSequence.from_volumes(volumes, times)
+    return replace(
+        ImageSequence.from_volumes(volumes, times), notes=tuple(filter(None, [sequence.GetAttribute(NOTES)]))
+    )
+
+
+def sequence_grid(sequence: Node) -> Grid:
+    return _volume(sequence.GetNthDataNode(0), _world(sequence)).grid
 
 
 def read_labels_node(node: Node, role: str) -> Volume:
@@ -35,16 +42,18 @@ def read_labels_node(node: Node, role: str) -> Volume:
         return Volume(labels.voxels.copy(), labels.grid)
     if not is_a(node, "vtkMRMLSegmentationNode"):
         raise InputError(f"{role} must be a segmentation or a label map")
-    segmentation = slicer.vtkSegmentation()
+    copy = slicer.vtkMRMLSegmentationNode()
+    segmentation = copy.GetSegmentation()
     segmentation.DeepCopy(node.GetSegmentation())  # converting would change the user's node
     whole, union = slicer.vtkOrientedImageData(), segmentation.EXTENT_UNION_OF_SEGMENTS
     drawn = segmentation.GetNumberOfSegments() and segmentation.CreateRepresentation("Binary labelmap")
-    if not drawn or not segmentation.GenerateMergedLabelmap(whole, union) or whole.IsEmpty():
+    if not drawn or not copy.GenerateMergedLabelmapForAllSegments(whole, union) or whole.IsEmpty():
         raise InputError(f"{role} is empty")
     world, masks, names = to_world(node) @ matrix_of(whole.GetImageToWorldMatrix), [], {}
     for number in range(segmentation.GetNumberOfSegments()):
-        one = slicer.vtkOrientedImageData()
-        segmentation.GenerateMergedLabelmap(one, union, whole, [segmentation.GetNthSegmentID(number)])
+        one, only = slicer.vtkOrientedImageData(), vtk.vtkStringArray()
+        only.InsertNextValue(segmentation.GetNthSegmentID(number))
+        copy.GenerateMergedLabelmapForAllSegments(one, union, whole, only)
         masks.append(volume_of(one, world).voxels != 0)
         names[number + 1] = segmentation.GetNthSegment(number).GetName()
     return Volume(flatten_segments(masks), volume_of(whole, world).grid, names)
@@ -69,3 +78,9 @@ def read_landmarks_node(node: Node) -> Landmarks:
 
 def _volume(node: Node, world: Array) -> Volume:
     return volume_of(node.GetImageData(), world @ matrix_of(node.GetIJKToRASMatrix))
+
+
+def _world(sequence: Node) -> Array:
+    """A transform is set on the node that shows the current frame."""
+    browser = browser_of(sequence)
+    return to_world(browser and browser.GetProxyNode(sequence))

@@ -1,41 +1,69 @@
 """A result as nodes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from cardiacmotion.anatomy.mesh import cell_centres
+from cardiacmotion.anatomy.outline import WALL
+from cardiacmotion.anatomy.segments import NAMES, segments_at
+from cardiacmotion.errors import InputError
 from cardiacmotion.images.grid import Volume
+from cardiacmotion.images.sequence import ImageSequence
 from cardiacmotion.images.writing import frame_index
+from cardiacmotion.results.bullseye import PALETTES
 from cardiacmotion.results.result import Result
 from cardiacmotion.results.storage import result_text
 from cardiacmotion.results.surface import strained_wall
 from cardiacmotion.results.tables import result_tables
-from cardiacmotion.scene.building import fill_table, segmentation_node, surface, transform_node, wall_node
-from cardiacmotion.scene.nodes import Group, Node
-from cardiacmotion.scene.playing import add_chart, add_playing, colour_wall, ensure_browser, index_of
+from cardiacmotion.scene.building import fill_images, fill_table, segmentation_node, surface, transform_node, wall_node
+from cardiacmotion.scene.display import colour_wall
+from cardiacmotion.scene.nodes import NOTES, Group, Node
+from cardiacmotion.scene.playing import add_chart, add_playing, ensure_browser, index_of
 from cardiacmotion.strain.deformation import COMPONENTS
 
 
-def add_result(scene: Node, result: Result, name: str, images: Node | None = None) -> Group:
-    """With the sequence node of its `images`, the result plays in step with them. Failing adds nothing."""
-    group = Group.create(scene, "result", name)
-    try:
+def add_images(scene: Node, images: ImageSequence, name: str) -> Node:
+    sequence = fill_images(scene.AddNewNodeByClass("vtkMRMLSequenceNode", scene.GenerateUniqueName(name)), images)
+    sequence.SetAttribute(NOTES, " ".join(images.notes))
+    ensure_browser(sequence)
+    return sequence
+
+
+def add_result(
+    scene: Node, result: Result, name: str, images: Node | None = None, replaced: Sequence[Group] = ()
+) -> Group:
+    """With the sequence node of its `images`, the result plays in step with them. Failing changes nothing."""
+    if images is not None and len(result.frames) != images.GetNumberOfDataNodes() < result.frames.stop:
+        raise InputError("the sequence has fewer frames than the result")
+    with Group.building(scene, "result", name) as group:
         _fill(group, result, images)
-    except BaseException:
-        group.remove()
-        raise
+    for earlier in replaced:
+        earlier.remove()
+    if replaced:
+        group.rename(name)
     return group
 
 
 def _fill(group: Group, result: Result, images: Node | None) -> None:
     frames, times, measures = range(len(result.motion)), result.evidence.times_ms, result.measures
     group.record.SetText(result_text(result))
-    group.record.SetAttribute("CardiacMotion.method", result.method)
+    notes = {
+        "method": result.method,
+        "summary": {name: result.summary[name] for name in ("frames", "first_frame", "es_frame")},
+        "description": result.describe(),
+        "poor": measures.segments.poor(),
+        "worst_frame": result.worst_frame,
+        "browser_start": 0 if images and images.GetNumberOfDataNodes() > len(frames) else result.first_frame,
+    }
+    for note in notes.items():
+        group.set_note(*note)
     index = frame_index(times, result.frames)
     if images is not None:
         group.refer("images", images)
         group.refer("browser", ensure_browser(images))
         name, unit, values = index_of(images)
-        index = name, unit, values[result.first_frame :][: len(frames)] if len(values) > len(frames) else values
+        index = name, unit, values[result.first_frame - group.note("browser_start") :][: len(frames)]
 
     wall, labels = strained_wall(result), result.labels
     add_playing(group, "wall", (wall_node(wall, frame) for frame in frames), index)
@@ -44,6 +72,8 @@ def _fill(group: Group, result: Result, images: Node | None) -> None:
     add_playing(group, "segmentation", contours, index).GetDisplayNode().SetOpacity2DFill(0.1)
     add_playing(group, "transform", (transform_node(result.motion, frame) for frame in frames), index)
     _add_trajectories(group, result)
+    if result.ventricle.axes.oriented:
+        _add_segments(group, result)
 
     for role, table in result_tables(result).items():
         fill_table(group.add("vtkMRMLTableNode", role), table)
@@ -72,3 +102,15 @@ def _add_trajectories(group: Group, result: Result) -> None:
     display.SetLighting(False)
     display.SetLineWidth(2)
     display.SetVisibility(False)
+
+
+def _add_segments(group: Group, result: Result) -> None:
+    """The 17 regions on the outlined frame. Hidden at first; put them under the transform to move them."""
+    labels = result.labels.frame(result.motion.reference_frame)
+    numbers, points = np.zeros_like(labels.voxels), labels.grid.to_lps(np.argwhere(labels.voxels == WALL))
+    numbers[labels.voxels == WALL] = segments_at(result.ventricle.axes, points + result.ventricle.shifts.at(points))
+    segments = {n: (f"{n} {name}", PALETTES["segment"].rgb(n)) for n, name in enumerate(NAMES, 1)}
+    node = segmentation_node(Volume(numbers, labels.grid), segments)
+    node.SetName(f"{group.name} segments")
+    group.own(group.scene.AddNode(node), "segments").CreateDefaultDisplayNodes()
+    node.SetDisplayVisibility(False)

@@ -19,7 +19,7 @@ def cell_strain(nodes_lps: Array, ed_frame: int, definition: str, layer: str, sh
     across = np.stack([middle - inner, outer - inner, outer - middle], axis=1)
     edges = np.stack([across, *cell_edges(nodes_lps)], axis=-2)
     directions = np.stack([local_directions(nodes) for nodes in nodes_lps[ed_frame]])
-    stretched = (directions @ np.linalg.pinv(edges[ed_frame])) @ edges
+    stretched = (directions @ np.linalg.inv(edges[ed_frame])) @ edges
     if not sheared:
         normals = unit(np.cross(stretched[..., 1, :], stretched[..., 2, :]))
         stretched[..., 0, :] -= perpendicular(stretched[..., 0, :], normals)

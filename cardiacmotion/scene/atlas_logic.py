@@ -1,0 +1,140 @@
+"""What the atlas module does with cohorts."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import cardiacmotion
+from cardiacmotion.errors import InputError
+from cardiacmotion.scene.nodes import Group, Node, as_group, is_a, table_rows
+from cardiacmotion.scene.study_logic import File, StudyLogic
+
+COHORT_COLUMNS = ("subject", "group", "result")
+
+
+class AtlasLogic(StudyLogic):
+    """An atlas is a `Group`, like a result. A cohort is a table node, whose results are folders or results' IDs."""
+
+    method = "fit"
+    modality = "cine"
+
+    def createCohort(self) -> Node:
+        cohort = self.scene.AddNewNodeByClass("vtkMRMLTableNode", self.scene.GenerateUniqueName("Cohort"))
+        cohort.SetAttribute("CardiacMotion.kind", "cohort")
+        cohort.SetUseColumnTitleAsColumnHeader(True)
+        for name in COHORT_COLUMNS:
+            cohort.AddColumn().SetName(name)
+        return cohort
+
+    def addToCohort(self, cohort: Node, subject: str, group: str, result: Group | Node | File) -> None:
+        record = result.record if isinstance(result, Group) else result
+        row = cohort.AddEmptyRow()
+        for column, text in enumerate(
+            (subject, group, record.GetID() if is_a(record, "vtkMRMLTextNode") else str(record))
+        ):
+            cohort.SetCellText(row, column, text)
+
+    def readCohort(self, cohort: Node, path: File) -> None:
+        """Add the rows of a CSV file with the columns subject,group,result."""
+        from cardiacmotion.commands.atlases import read_cohort
+
+        for row in read_cohort(Path(path).resolve()):
+            self.addToCohort(cohort, *row)
+
+    def runBatch(self, cohort: Node, manifest: File, folder: File, wait: bool = True) -> Any:
+        """Run a manifest into a folder, and add the subjects that have a result to the cohort."""
+
+        def finish(batch: Any) -> Any:
+            listed = {row["subject"] for row in table_rows(cohort)}
+            for row in batch.rows:
+                if row["result"] and row["subject"] not in listed:
+                    self.addToCohort(cohort, row["subject"], row["group"], batch.folder / row["result"])
+            return batch
+
+        return self._run(cardiacmotion.batch, {"manifest": manifest, "out": folder}, finish, wait)
+
+    def buildAtlas(self, cohort: Node | Iterable[tuple[str, str, Any]], wait: bool = True, **settings: Any) -> Any:
+        """From a cohort table, or from rows of a subject, a group and a result."""
+        from cardiacmotion.results.members import read_member
+        from cardiacmotion.scene.atlas_nodes import add_atlas
+
+        if is_a(cohort, "vtkMRMLTableNode"):
+            cohort = [(row["subject"].strip(), row["group"].strip(), row["result"]) for row in table_rows(cohort)]
+        rows = []
+        for subject, group, result in cohort:
+            result = (isinstance(result, str) and self.scene.GetNodeByID(result)) or result
+            if isinstance(result, Group) or is_a(result, "vtkMRMLTextNode"):
+                result = read_member(self.getResult(result), f"the result of subject '{subject}'")
+            rows.append((subject, group, result))
+        return self._run(
+            cardiacmotion.build_atlas, {"cohort": rows, **settings}, lambda atlas: add_atlas(self.scene, atlas), wait
+        )
+
+    def getAtlas(self, atlas: Group | Node) -> Any:
+        """The engine's `Atlas`."""
+        from cardiacmotion.scene.atlas_nodes import stored_atlas
+
+        return stored_atlas(as_group(atlas).record.GetText())
+
+    def saveAtlas(self, atlas: Group | Node, folder: File, wait: bool = True) -> Any:
+        return self._run(self.getAtlas(atlas).save, {"folder": folder}, lambda _: folder, wait)
+
+    def openAtlas(self, folder: File) -> Group:
+        from cardiacmotion.commands.atlases import as_atlas
+        from cardiacmotion.scene.atlas_nodes import add_atlas
+
+        return add_atlas(self.scene, as_atlas(folder))
+
+    def showMotion(
+        self,
+        atlas: Group | Node,
+        group: str | None = None,
+        mode: int | None = None,
+        deviations: float = 0.0,
+        kind: str = "tucker",
+    ) -> Node:
+        """A model that beats with a group's mean, or the cohort's, moved along a mode that counts from 1."""
+        from cardiacmotion.scene.atlas_nodes import show_motion
+
+        return show_motion(as_group(atlas), self.getAtlas(atlas).motion(group, mode, deviations, kind))
+
+    def compareToAtlas(
+        self, atlas: Group | Node, result: Group | Node, group: str | None = None, mix_modalities: bool = False
+    ) -> Any:
+        """Colour the result's wall by how abnormal each segment is against a group, by default the first."""
+        from cardiacmotion.scene.atlas_nodes import show_abnormality
+
+        model = self.getAtlas(atlas)
+        comparison = cardiacmotion.compare_to_atlas(model, self.getResult(result), mix_modalities=mix_modalities)
+        show_abnormality(as_group(result), comparison, model.group_named(group or model.groups[0]))
+        return comparison
+
+    def simulate(
+        self,
+        atlas: Group | Node,
+        group: str | None,
+        sequence: Node,
+        outline: Node | None,
+        landmarks: Node | None,
+        reference_frame: int = 0,
+        wait: bool = True,
+    ) -> Any:
+        """A result with the true motion, whose "images" are the reference frame beating with the group's mean."""
+        from cardiacmotion.scene import reading
+        from cardiacmotion.scene.result_nodes import add_images
+
+        if group is None:
+            raise InputError("choose the group whose motion is to be simulated")
+        arguments = {
+            "atlas": self.getAtlas(atlas),
+            "group": group,
+            "sequence": reading.read_sequence_node(sequence),
+            "labels": outline and reading.read_labels_node(outline, "the outline"),
+            "landmarks": landmarks and reading.read_landmarks_node(landmarks),
+            "reference_frame": reference_frame,
+        }
+
+        def finish(made: Any) -> Group:
+            return self._show(made.truth, add_images(self.scene, made.sequence, f"Mean {group} motion"), [])
+
+        return self._run(cardiacmotion.simulate_from_atlas, arguments, finish, wait)

@@ -1,0 +1,118 @@
+"""What the cohort and atlas parts of the panel show and do."""
+
+from pathlib import Path
+from typing import Any
+
+from cardiacmotion.errors import InputError
+from cardiacmotion.scene.nodes import Group, Node, table_rows
+from cardiacmotion.scene.panels.study_presenter import StudyPresenter
+from cardiacmotion.scene.panels.text import _
+from cardiacmotion.settings import AtlasSettings
+
+
+class AtlasPresenter(StudyPresenter):
+    @property
+    def cohort(self) -> Node:
+        if self.node("cohort") is None:
+            self.choose("cohort", self.logic.createCohort())
+        return self.node("cohort")
+
+    def rows(self) -> list[tuple[str, str, str]]:
+        """The subject, the group, and where the result is."""
+        rows = table_rows(self.node("cohort")) if self.node("cohort") else []
+        records = [self.logic.scene.GetNodeByID(row["result"]) for row in rows]
+        return [
+            (row["subject"], row["group"], record.GetName() if record else row["result"])
+            for row, record in zip(rows, records, strict=True)
+        ]
+
+    def why_not_build(self) -> str:
+        rows = self.rows()
+        if self.job:
+            return _("Wait for the work that is running, or cancel it.")
+        if len(rows) < 3:
+            return _("Add at least three results to the cohort.")
+        for subject, _group, _result in (row for row in rows if not row[1].strip()):
+            return _("Give subject '{subject}' a group.").format(subject=subject)
+        return self.settings_problem(AtlasSettings)
+
+    def add_scene_results(self, group: str) -> None:
+        listed = {row["result"] for row in table_rows(self.cohort)}
+        for result in self.logic.results():
+            if result.record.GetID() not in listed and result.note("method") != "simulate":
+                self._add(group, result)
+
+    def add_folder(self, group: str, folder: str) -> None:
+        """A result, or every result in a folder."""
+        found = [
+            path.parent
+            for pattern in ("summary.json", "[!.]*/summary.json")
+            for path in sorted(Path(folder).glob(pattern))
+        ]
+        if not found:
+            raise InputError(_("The folder holds no results."))
+        listed = {row["result"] for row in table_rows(self.cohort)}
+        for result in (result for result in found if str(result) not in listed):
+            self._add(group, result)
+
+    def run_batch(self, manifest: str, folder: str) -> None:
+        job = self.logic.runBatch(self.cohort, manifest, folder, wait=False)
+        self.start(job, lambda batch: self.set_value("batch", batch.describe()))
+
+    def build(self) -> None:
+        self.start(self.logic.buildAtlas(self.cohort, wait=False, **self.settings(AtlasSettings)), self.choose_atlas)
+
+    def choose_atlas(self, atlas: Group | Node | None) -> None:
+        self.choose("atlas", atlas)
+        for name in ("group", "mode", "deviations"):
+            self.parameters.UnsetParameter(name)
+
+    def groups(self) -> list[str]:
+        atlas = self.group("atlas")
+        return list(atlas.note("groups")) if atlas else []
+
+    @property
+    def chosen_group(self) -> str | None:
+        """None is the whole cohort."""
+        return self.value("group", next(iter(self.groups()), None))
+
+    def mode_count(self) -> int:
+        atlas, key = self.group("atlas"), [self.value("kind", "tucker"), self.chosen_group]
+        return next((count for *found, count in atlas.note("modes") if found == key), 0) if atlas else 0
+
+    def explore(self, name: str, value: Any) -> None:
+        """Change one of the group, kind, mode and deviations, and show that motion alone in 3D."""
+        self.set_value(name, value)
+        self.set_value("mode", min(self.value("mode", 1), self.mode_count()))
+        deviations = self.value("deviations", 0.0)
+        mode = self.value("mode") if deviations else None
+        model = self.logic.showMotion(
+            self.node("atlas"), self.chosen_group, mode, deviations, self.value("kind", "tucker")
+        )
+        model.SetDisplayVisibility(True)
+        for result in (result for result in self.logic.results() if result["wall"]):
+            result["wall"].SetDisplayVisibility(False)
+
+    def compare(self) -> None:
+        self.logic.compareToAtlas(
+            self.node("atlas"), self.node("result"), self.chosen_group, self.value("mix_modalities", False)
+        )
+        self.present(Group(self.node("result")))
+
+    def simulate(self) -> None:
+        inputs = map(self.node, ("sequence", "outline", "landmarks"))
+        job = self.logic.simulate(
+            self.node("atlas"), self.chosen_group, *inputs, self.value("reference_frame", 0), wait=False
+        )
+        self.start(job, self.present)
+
+    def present(self, result: Group) -> None:
+        super().present(result)
+        if atlas := self.group("atlas"):
+            atlas["wall"].SetDisplayVisibility(False)
+
+    def _add(self, group: str, result: Group | Path) -> None:
+        """Subjects are numbered, because a node's or a folder's name can identify a patient, and atlases are shared."""
+        taken = {row[0] for row in self.rows()}
+        subject = next(name for number in range(1, len(taken) + 2) if (name := f"subject {number}") not in taken)
+        self.logic.addToCohort(self.cohort, subject, group, result)

@@ -1,0 +1,66 @@
+"""A panel's state. All of it is on the module's parameter node, so a saved scene brings it back."""
+
+import json
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from cardiacmotion.errors import InputError
+from cardiacmotion.scene.jobs import Job
+from cardiacmotion.scene.nodes import Group, Node
+
+
+class Presenter:
+    def __init__(self, logic: Any) -> None:
+        self.logic = logic
+        self.job: Job | None = None
+        self._then: Callable[[Any], Any] = str
+
+    @property
+    def parameters(self) -> Node:
+        return self.logic.getParameterNode()
+
+    def node(self, role: str) -> Node | None:
+        return self.parameters.GetNodeReference(role)
+
+    def group(self, role: str) -> Group | None:
+        """None also if the user has deleted the nodes that show it."""
+        record = self.node(role)
+        return Group(record) if record and Group(record)["wall"] and Group(record)["browser"] else None
+
+    def choose(self, role: str, node: Node | Group | None) -> None:
+        node = node.record if isinstance(node, Group) else node
+        self.parameters.SetNodeReferenceID(role, node.GetID() if node else None)
+
+    def value(self, name: str, default: Any = None) -> Any:
+        text = self.parameters.GetParameter(name)
+        return json.loads(text) if text else default
+
+    def set_value(self, name: str, value: Any) -> None:
+        self.parameters.SetParameter(name, json.dumps(value))
+
+    def settings(self, kind: type[Any]) -> dict[str, Any]:
+        return {setting.name: self.value(setting.name, setting.default) for setting in fields(kind)}
+
+    def settings_problem(self, kind: type[Any]) -> str:
+        try:
+            kind(**self.settings(kind))
+        except InputError as error:
+            return f"{str(error)[0].upper()}{str(error)[1:]}."
+        return ""
+
+    def start(self, job: Job, then: Callable[[Any], Any] = str) -> None:
+        self.cancel()
+        self.job, self._then = job, then
+
+    def poll(self) -> None:
+        job, self.job = self.job, None  # a job that fails is over too
+        if job and job.poll():
+            self._then(job.output)
+        else:
+            self.job = job
+
+    def cancel(self) -> None:
+        if self.job:
+            self.job.cancel()
+        self.job = None

@@ -1,0 +1,226 @@
+"""What the study part of both panels shows and does."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from vtk.util.numpy_support import vtk_to_numpy
+
+from cardiacmotion.anatomy.landmarks import NAMES as LANDMARKS
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.scene import display
+from cardiacmotion.scene.nodes import Group, Node, browser_of, is_a, place_points
+from cardiacmotion.scene.panels.presenter import Presenter
+from cardiacmotion.scene.panels.text import _
+from cardiacmotion.settings import SETTINGS
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """One measure of a result, as its tables hold it."""
+
+    measure: str
+    values: Array
+    """(frames, 18): the segments, then the whole wall. NaN where there is none."""
+    first_frame: int
+    es_frame: int
+    poor: list[str]
+
+    @classmethod
+    def of(cls, result: Group, measure: str) -> "Shown":
+        summary, table = result.note("summary"), result["strain"] and result["strain"].GetTable()
+        values = np.full((summary["frames"], 18), np.nan)
+        if table and table.GetColumnByName(measure) and measure != "segment":
+            found = vtk_to_numpy(table.GetColumnByName(measure)).reshape(len(values), -1)
+            values[:, -found.shape[1] :] = found
+        elif measure in ("segment", "abnormality"):
+            values[:, :17] = np.array(range(1, 18) if measure == "segment" else result.note("abnormality"), float)
+        return cls(measure, values, summary["first_frame"], summary["es_frame"], result.note("poor"))
+
+    def at(self, frame: int) -> Array:
+        return (
+            self.values[frame - self.first_frame]
+            if 0 <= frame - self.first_frame < len(self.values)
+            else np.full(18, np.nan)
+        )
+
+
+class StudyPresenter(Presenter):
+    @property
+    def kind(self) -> type[Any]:
+        return SETTINGS[self.logic.method]
+
+    @property
+    def browser(self) -> Node | None:
+        result, sequence = self.group("result"), self.node("sequence")
+        return result["browser"] if result else sequence and browser_of(sequence)
+
+    @property
+    def shown(self) -> Shown | None:
+        result = self.group("result")
+        return result and Shown.of(result, result["wall"].GetDisplayNode().GetActiveScalarName())
+
+    def why_not_apply(self) -> str:
+        """Empty if Apply can run."""
+        sequence = self.node("sequence")
+        if self.job:
+            return _("Wait for the work that is running, or cancel it.")
+        if sequence is None:
+            return _("Choose or open a sequence.")
+        if sequence.GetNumberOfDataNodes() < 2 or not is_a(sequence.GetNthDataNode(0), "vtkMRMLScalarVolumeNode"):
+            return _("The sequence must hold two or more volumes.")
+        if self.value("reference_frame", 0) >= sequence.GetNumberOfDataNodes():
+            return _("The outlined frame is past the end of the sequence.")
+        if self.node("landmarks") and (missing := self._unplaced()):
+            return _("Place the landmark '{name}'.").format(name=missing[0])
+        if not self.node("outline") and not self.node("landmarks"):
+            return _("Place the four landmarks, or choose an outline.")
+        return self.settings_problem(self.kind)
+
+    def guidance(self) -> str:
+        if not self.node("landmarks"):
+            return _("Without landmarks there are only global values, unless the outline has the right ventricle.")
+        hints = (
+            _("Click the tip of the cavity."),
+            _("Click the centre of the mitral valve's plane."),
+            _("At mid level, click where the right ventricle meets the front of the epicardium."),
+            _("At mid level, click where the right ventricle meets the underside of the epicardium."),
+        )
+        missing = self._unplaced()
+        return (
+            dict(zip(LANDMARKS, hints, strict=True)).get(missing[0], "")
+            if missing
+            else _("All the landmarks are placed.")
+        )
+
+    def choose_sequence(self, sequence: Node | None) -> None:
+        """What was drawn on one study is never left chosen for another."""
+        before = self.node("sequence")
+        if before is sequence:
+            return
+        self.choose("sequence", sequence)
+        if before is not None:
+            for role in ("outline", "landmarks", "regions", "handles"):
+                self.choose(role, None)
+            for name in ("reference_frame", "ed_frame", "es_frame", "frame_time_ms", "body_surface_m2"):
+                self.parameters.UnsetParameter(name)
+        self.choose(
+            "result", next((found for found in self.logic.results() if sequence and found["images"] is sequence), None)
+        )
+
+    def open(self, paths: Any) -> None:
+        self.start(self.logic.openSequence(paths, wait=False), self.choose_sequence)
+
+    def make_sample(self) -> None:
+        def chosen(nodes: tuple[Node, Node, Node]) -> None:
+            self.choose_sequence(nodes[0])
+            self.choose("outline", nodes[1])
+            self.choose("landmarks", nodes[2])
+
+        self.start(self.logic.createSample(wait=False), chosen)
+
+    def use_shown_frame(self) -> None:
+        if browser := self.node("sequence") and browser_of(self.node("sequence")):
+            browser.SetPlaybackActive(False)
+            self.set_value("reference_frame", max(browser.GetSelectedItemNumber(), 0))
+
+    def show_reference(self) -> None:
+        if browser := self.node("sequence") and browser_of(self.node("sequence")):
+            browser.SetPlaybackActive(False)
+            browser.SetSelectedItemNumber(min(self.value("reference_frame", 0), browser.GetNumberOfItems() - 1))
+
+    def place_landmarks(self) -> None:
+        if self.node("outline") or (
+            self.node("landmarks") and self.node("landmarks").GetNumberOfDefinedControlPoints()
+        ):
+            self.show_reference()
+        else:
+            self.use_shown_frame()
+        if not (self.node("landmarks") and self._unplaced()):
+            self.choose("landmarks", self.logic.createLandmarks())
+        place_points(self.node("landmarks"))
+
+    def draw_outline(self) -> None:
+        self.show_reference()
+        job = self.logic.drawOutline(
+            self.node("sequence"), self.node("landmarks"), self.value("reference_frame", 0), wait=False
+        )
+        self.start(job, lambda outline: self.choose("outline", outline))
+
+    def show_handles(self, shown: bool) -> None:
+        self._discard("handles")
+        if shown:
+            self.show_reference()
+            self.node("outline").SetDisplayVisibility(True)  # type: ignore[union-attr]
+            self.choose("handles", self.logic.addHandles(self.node("outline"), self.node("sequence")))
+
+    def drag(self) -> None:
+        self.logic.dragOutline(self.node("outline"), self.node("handles"), self.node("sequence"))
+
+    def apply(self) -> None:
+        if problem := self.why_not_apply():
+            raise InputError(problem)
+        inputs = {role: self.node(role) for role in ("sequence", "outline", "landmarks", "regions")}
+        self.start(self.logic.analyse(**inputs, **self.settings(self.kind), wait=False), self.present)
+
+    def present(self, result: Group) -> None:
+        """The still outline is hidden, since it would hide the moving one."""
+        self._discard("handles")
+        for role in ("outline", "landmarks"):
+            if node := self.node(role):
+                node.SetDisplayVisibility(False)
+        self.choose("result", result)
+        for other in self.logic.results():
+            for role in ("wall", "segmentation"):
+                if other[role]:
+                    other[role].SetDisplayVisibility(other.record is result.record)
+
+    def start_fix(self, with_points: bool) -> Node:
+        """A node for the user to correct the shown frame in."""
+        result = Group(self.node("result"))
+        result["browser"].SetPlaybackActive(False)
+        frame, role = display.shown_frame(result), "fix points" if with_points else "fix outline"
+        if self.fixing and self.value("fix_frame") != frame:
+            raise InputError(
+                _("Update or discard the correction of frame {frame} first.").format(frame=self.value("fix_frame"))
+            )
+        self.set_value("fix_frame", frame)
+        if self.node(role) is None and with_points:
+            self.choose(role, result.scene.AddNewNodeByClass("vtkMRMLMarkupsFiducialNode", "Fix"))
+        elif self.node(role) is None:
+            self.choose(role, self.logic.copyContours(result, frame))
+        if with_points:
+            place_points(self.node(role))
+        return self.node(role)
+
+    @property
+    def fixing(self) -> bool:
+        return bool(self.node("fix points") or self.node("fix outline"))
+
+    def discard_fix(self) -> None:
+        self._discard("fix points")
+        self._discard("fix outline")
+
+    def update(self) -> None:
+        def corrected(result: Group) -> None:
+            self.discard_fix()
+            self.present(result)
+
+        fixes = self.node("fix points"), self.node("fix outline")
+        self.start(self.logic.correct(self.node("result"), self.value("fix_frame"), *fixes, wait=False), corrected)
+
+    def _discard(self, role: str) -> None:
+        if node := self.node(role):
+            self.choose(role, None)
+            node.GetScene().RemoveNode(node)
+
+    def _unplaced(self) -> list[str]:
+        points: Any = self.node("landmarks")
+        numbers = range(points.GetNumberOfControlPoints())
+        waiting = [
+            points.GetNthControlPointLabel(n)
+            for n in numbers
+            if points.GetNthControlPointPositionStatus(n) != points.PositionDefined
+        ]
+        return waiting if len(numbers) >= len(LANDMARKS) else list(LANDMARKS[len(numbers) :])

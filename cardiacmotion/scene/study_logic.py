@@ -1,0 +1,184 @@
+"""What both modules do with one study. The engine is imported late, so a module opens with nothing installed."""
+
+from collections.abc import Callable, Sequence
+from os import PathLike
+from typing import Any
+
+import slicer
+
+import cardiacmotion
+from cardiacmotion.errors import InputError
+from cardiacmotion.scene import display
+from cardiacmotion.scene.jobs import Job
+from cardiacmotion.scene.nodes import Group, Node, add_landmarks, as_group, groups_of
+
+File = str | PathLike[str]
+
+
+class StudyLogic:
+    """Nodes in, nodes out. A result is a `Group`: `result["wall"]`, `result["strain"]` and so on are its nodes.
+
+    Calls that take `wait` block by default. With `wait=False` they return a `Job` to poll or cancel.
+    """
+
+    method = "track"
+    modality = "echo"
+
+    def __init__(self, scene: Node | None = None) -> None:
+        self.scene = scene or slicer.mrmlScene
+
+    def openSequence(self, paths: File | Sequence[File], wait: bool = True) -> Any:
+        """A sequence node from a 4D file, a DICOM folder, or a file for each frame."""
+        from cardiacmotion.commands.inputs import as_sequence
+        from cardiacmotion.scene.result_nodes import add_images
+
+        return self._run(as_sequence, {"given": paths}, lambda images: add_images(self.scene, images, "Study"), wait)
+
+    def createSample(self, family: str = "rca", wait: bool = True) -> Any:
+        """The sequence, outline and landmarks of a simulated study."""
+        from cardiacmotion.scene.outline_nodes import add_sample
+        from cardiacmotion.simulation.samples import sample_study
+
+        arguments = {"modality": self.modality, "family": family}
+        return self._run(sample_study, arguments, lambda study: add_sample(self.scene, study, self.modality), wait)
+
+    def createLandmarks(self) -> Node:
+        """A point list with the four names, none of them placed yet."""
+        return add_landmarks(self.scene)
+
+    def drawOutline(self, sequence: Node, landmarks: Node, reference_frame: int = 0, wait: bool = True) -> Any:
+        """A new segmentation node with the cavity and the wall."""
+        from cardiacmotion.scene.outline_nodes import add_outline
+        from cardiacmotion.scene.reading import read_landmarks_node, read_sequence_node
+
+        images = read_sequence_node(sequence)
+        images.check_frame(reference_frame, "the reference frame")
+        arguments = {
+            "sequence": images.part(range(reference_frame, reference_frame + 1)),
+            "landmarks": read_landmarks_node(landmarks),
+        }
+        return self._run(cardiacmotion.outline, arguments, lambda drawn: add_outline(self.scene, drawn), wait)
+
+    def addHandles(self, outline: Node, sequence: Node) -> Node:
+        """Points on an outline's surfaces. Move some, then call `dragOutline`."""
+        from cardiacmotion.scene.outline_nodes import add_handles
+
+        return add_handles(outline, sequence)
+
+    def dragOutline(self, outline: Node, handles: Node, sequence: Node) -> None:
+        """Bend the outline so that it passes through its handles again."""
+        from cardiacmotion.scene.outline_nodes import drag_outline
+
+        drag_outline(outline, handles, sequence)
+
+    def analyse(
+        self,
+        sequence: Node,
+        outline: Node | None = None,
+        landmarks: Node | None = None,
+        points: Node | None = None,
+        regions: Node | None = None,
+        wait: bool = True,
+        **settings: Any,
+    ) -> Any:
+        """The result. It replaces this module's earlier one for the sequence. `settings` are the command's options."""
+        from cardiacmotion.scene import reading
+
+        arguments = {
+            "sequence": reading.read_sequence_node(sequence),
+            "labels": outline and reading.read_labels_node(outline, "the outline"),
+            "landmarks": landmarks and reading.read_landmarks_node(landmarks),
+            "points": points and reading.read_points_node(points),
+            "regions": regions and reading.read_labels_node(regions, "the regions"),
+        }
+
+        def finish(result: Any) -> Group:
+            if sequence.GetScene() is None:
+                raise InputError("the sequence was removed from the scene while it was being analysed")
+            earlier = [
+                group for group in self.results() if group["images"] is sequence and group.note("method") == self.method
+            ]
+            return self._show(result, sequence, earlier)
+
+        return self._run(getattr(cardiacmotion, self.method), arguments | settings, finish, wait)
+
+    def results(self) -> list[Group]:
+        return groups_of(self.scene, "result")
+
+    def getResult(self, result: Group | Node) -> Any:
+        """The engine's `Result`, with its summary, curves and motion."""
+        from cardiacmotion.results.storage import result_from_text
+
+        return result_from_text(as_group(result).record.GetText())
+
+    def openResult(self, folder: File, sequence: Node | None = None) -> Group:
+        """Show a result folder, over its images if their sequence is given."""
+        from cardiacmotion.commands.inputs import as_result
+
+        return self._show(as_result(folder), sequence, [])
+
+    def exportResult(self, result: Group | Node, folder: File, wait: bool = True) -> Any:
+        """Write the result folder that the command line would."""
+        return self._run(self.getResult(result).save, {"folder": folder}, lambda _: folder, wait)
+
+    def showMeasure(self, result: Group | Node, measure: str) -> None:
+        """Colour the wall by "radial_percent", "circumferential_percent", "quality", "segment" and so on."""
+        display.colour_wall(as_group(result), measure)
+
+    def showFrame(self, result: Group | Node, frame: int) -> None:
+        display.show_frame(as_group(result), frame)
+
+    def showTrajectories(self, result: Group | Node, shown: bool = True) -> None:
+        as_group(result)["trajectories"].GetDisplayNode().SetVisibility(shown)
+
+    def highlightSegment(self, result: Group | Node, segment: int | None) -> None:
+        """Mark one of the 17 segments in the 3D and slice views, or none."""
+        display.highlight(as_group(result), segment)
+
+    def showWorstFrame(self, result: Group | Node) -> int:
+        """Go to the frame that the images bear out least."""
+        frame = int(as_group(result).note("worst_frame"))
+        self.showFrame(result, frame)
+        return frame
+
+    def copyContours(self, result: Group | Node, frame: int) -> Node:
+        """One frame's contours as a segmentation of its own, to edit and give to `correct`."""
+        from cardiacmotion.scene.outline_nodes import add_outline
+
+        found = self.getResult(result)
+        return add_outline(self.scene, found.labels.frame(found.place_of(frame)), f"Outline of frame {frame}")
+
+    def correct(
+        self,
+        result: Group | Node,
+        frame: int,
+        points: Node | None = None,
+        outline: Node | None = None,
+        wait: bool = True,
+    ) -> Any:
+        """Replace a result with one whose wall passes through the points, or follows the outline, on a frame."""
+        from cardiacmotion.scene.reading import read_labels_node, read_points_node
+
+        group = as_group(result)
+        arguments = {
+            "result": self.getResult(group),
+            "through": {frame: placed} if points and (placed := read_points_node(points)) else {},
+            "labels_at": {frame: read_labels_node(outline, "the corrected outline")} if outline else {},
+        }
+        return self._run(
+            cardiacmotion.correct, arguments, lambda found: self._show(found, group["images"], [group]), wait
+        )
+
+    def compareResults(self, results: Sequence[Group | Node]) -> Any:
+        """Rest against stress: the engine's comparison, with its `table` and `save`."""
+        return cardiacmotion.compare([self.getResult(result) for result in results])
+
+    def _show(self, result: Any, sequence: Node | None, earlier: list[Group]) -> Group:
+        from cardiacmotion.scene.result_nodes import add_result
+
+        name = earlier[0].name if earlier else f"{sequence.GetName()} {result.method}" if sequence else "Result"
+        return add_result(self.scene, result, name, sequence, [group for group in earlier if group.scene])
+
+    @staticmethod
+    def _run(function: Callable[..., Any], arguments: dict[str, Any], finish: Callable[[Any], Any], wait: bool) -> Any:
+        return finish(function(**arguments)) if wait else Job(function, arguments, finish)
