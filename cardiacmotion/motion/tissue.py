@@ -22,7 +22,7 @@ class Tissue:
 
     RINGS = 5
     SHORTENING = 0.85
-    CENTRE = 0.75
+    CENTRE = 0.8
     """The way from the apex to the base."""
 
     def __init__(

@@ -1,0 +1,109 @@
+import csv
+import threading
+import time
+
+import psutil
+import pytest
+from distributed import LocalCluster
+
+import cardiacmotion
+from cardiacmotion import InputError
+
+HEAD = "subject,method,sequence,labels,landmarks,reference_frame,group,layer\n"
+
+
+@pytest.fixture
+def manifest(files, tmp_path):
+    def write(*subjects, extra=""):
+        folder = files[0].parent.name
+        rows = (
+            f"{name},Fit,{folder}/*.seq.nrrd,{folder}\\labels.nii.gz,{folder}/landmarks.mrk.json,,g,\n"
+            for name in subjects
+        )
+        (tmp_path / "manifest.csv").write_text(HEAD + "".join(rows) + extra, encoding="utf-8")
+        return tmp_path / "manifest.csv"
+
+    return write
+
+
+def stamps(out):
+    return {path.parent.name: path.stat().st_mtime_ns for path in out.glob("*/summary.json")}
+
+
+def test_bad_subjects_do_not_stop_the_rest_and_names_stay_text(manifest, files, pair_result, tmp_path, capfd):
+    from cardiacmotion.cli.main import main
+
+    extra = f"lost,fit,none.nii,none.nii,,,g\nodd,guess,,,,,g\nlate,fit,{files[0]},{files[1]},,9,g\n"
+    out = tmp_path / "deep/out"
+    assert main(["batch", str(manifest("../x", "=1+1", "<script>", "cohort.csv", extra=extra)), "--out", str(out)]) == 1
+    log = capfd.readouterr().out
+    assert (
+        log.index("lost cannot run: no file matches its sequence")
+        < log.index("odd cannot run")
+        < log.index("Running 5")
+    )
+    rows = list(csv.DictReader((out / "cohort.csv").open()))
+    assert [row["subject"] for row in rows[:3]] == ["../x", "'=1+1", "<script>"]
+    assert [row["status"].split(":")[0] for row in rows] == ["ok"] * 4 + ["failed"] * 3
+    assert "out of range" in rows[-1]["status"]
+    assert float(rows[0]["ef_percent"]) == pytest.approx(pair_result.summary["ef_percent"], abs=0.1)
+    assert list(out.parent.iterdir()) == [out]
+    page = (out / "contact-sheet.html").read_text()
+    assert "<script>" not in page
+    assert page.index("lost") < page.index("=1+1")
+    (out / "good.csv").write_text("\n".join((out / "cohort.csv").read_text().splitlines()[:5]))
+    assert cardiacmotion.build_atlas(out / "good.csv").subjects[:3] == ("../x", "=1+1", "<script>")
+
+
+def test_a_second_run_does_only_what_changed(manifest, files, tmp_path):
+    path, out = manifest("same", "changed", "damaged"), tmp_path / "out"
+    cardiacmotion.batch(path, out)
+    before = stamps(out)
+    files[0].touch()
+    (out / "damaged/strain.csv").unlink()
+    lines = path.read_text(encoding="utf-8").splitlines()
+    path.write_text("\n".join([*lines[:2], lines[2] + "mid-wall", lines[3]]), encoding="utf-8")
+    assert not cardiacmotion.batch(path, out).failed
+    assert {name for name, stamp in stamps(out).items() if stamp != before[name]} == {"changed", "damaged"}
+    files[2].write_text(files[2].read_text() + "\n")
+    cardiacmotion.batch(path, out)
+    assert stamps(out)["same"] != before["same"]
+
+
+def test_a_folder_of_other_files_is_not_used(manifest, tmp_path):
+    with pytest.raises(InputError, match="holds files"):
+        cardiacmotion.batch(manifest("a"), tmp_path)
+
+
+def kill_after_the_first(out, victims):
+    def kill():
+        deadline = time.monotonic() + 120
+        while not stamps(out) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        time.sleep(0.3)
+        victims()[0].kill()
+
+    thread = threading.Thread(target=kill)
+    thread.start()
+    return thread
+
+
+def test_a_killed_worker_fails_one_subject(manifest, tmp_path):
+    def workers():
+        return [child for child in psutil.Process().children() if "popen_loky" in " ".join(child.cmdline())]
+
+    killer = kill_after_the_first(tmp_path / "out", workers)
+    cohort = cardiacmotion.batch(manifest(*"abcd"), tmp_path / "out", workers=1)
+    killer.join()
+    assert ["killed" in row["status"] for row in cohort.failed] == [True]
+    assert not cardiacmotion.batch(manifest(*"abcd"), tmp_path / "out").failed
+
+
+def test_a_cluster_outlives_a_killed_worker(manifest, tmp_path):
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        victim = psutil.Process(next(iter(cluster.workers.values())).pid)
+        killer = kill_after_the_first(tmp_path / "out", lambda: [victim])
+        cohort = cardiacmotion.batch(manifest(*"abcdef"), tmp_path / "out", scheduler=cluster.scheduler_address)
+        killer.join()
+        assert not victim.is_running()
+    assert [row["status"] for row in cohort.rows] == ["ok"] * 6

@@ -1,0 +1,88 @@
+"""Small simulated studies and their results, each made once."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import cardiacmotion
+from cardiacmotion.cli.main import main
+from Testing import studies
+
+
+@pytest.fixture(scope="session")
+def cine():
+    return studies.cine()
+
+
+@pytest.fixture(scope="session")
+def fitted(cine):
+    return studies.fit(cine, points=cine.true_points()[0, 1, ::6, ::5].reshape(-1, 3), body_surface_m2=2.0)
+
+
+@pytest.fixture(scope="session")
+def pair():
+    return studies.pair(studies.cine())
+
+
+@pytest.fixture(scope="session")
+def echo():
+    return studies.echo()
+
+
+@pytest.fixture(scope="session")
+def tracked(echo):
+    return studies.track(echo)
+
+
+@pytest.fixture(scope="session")
+def saved(fitted, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved") / "result"
+    fitted.save(folder)
+    return folder
+
+
+@pytest.fixture
+def files(pair, tmp_path):
+    """A two-frame study on disk: its sequence, labels and landmarks."""
+    return studies.write(*pair, tmp_path / "Zoë's study 1")
+
+
+@pytest.fixture(scope="session")
+def pair_result(pair):
+    return cardiacmotion.fit(*pair)
+
+
+@pytest.fixture
+def run(capfd):
+    """Runs the command line. Gives its status and what it wrote to standard error."""
+
+    def command(*arguments):
+        capfd.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return status, capfd.readouterr().err
+
+    return command
+
+
+@pytest.fixture
+def refused(run, tmp_path):
+    """Checks that a command exits 2 with one line that names the cause and no path, and writes nothing."""
+
+    def command(cause, *arguments):
+        status, message = run(*arguments, "--out", tmp_path / "refused")
+        assert status == 2
+        assert cause in message
+        assert message.count("\n") == 1
+        assert str(tmp_path) not in message
+        assert not list(tmp_path.glob("*refused*"))
+
+    return command
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("CARDIACMOTION_DATA", Path(__file__).parents[2] / "shared")) / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data is not beside the checkout, and CARDIACMOTION_DATA does not name it")
+    return folder

@@ -1,0 +1,59 @@
+"""Simulated echo, against its true motion."""
+
+import numpy as np
+import pytest
+
+import cardiacmotion
+from cardiacmotion.images.sequence import ImageSequence
+from Testing import studies
+from Testing.studies import ECHO_SYSTOLE, dice, error_mm, figures, true_ef
+
+
+def test_motion_volumes_and_labels(echo, tracked):
+    assert error_mm(tracked, echo, ECHO_SYSTOLE) < 0.4
+    assert (tracked.summary["ed_frame"], tracked.summary["es_frame"]) == (0, ECHO_SYSTOLE)
+    assert tracked.summary["ef_percent"] == pytest.approx(true_ef(echo, ECHO_SYSTOLE), abs=3)
+    assert dice(tracked.labels.voxels[ECHO_SYSTOLE] == 1, echo.labels(ECHO_SYSTOLE).voxels == 1) > 0.94
+    assert np.ptp(tracked.measures.volumes_ml[:, 1]) < 0.02 * tracked.measures.volumes_ml[0, 1]
+    assert min(tracked.motion.volume_ratios(frame).min() for frame in range(16)) > 0
+
+
+def test_the_infarct_is_weakest_and_twist_has_its_sign(tracked):
+    assert tracked.measures.segments.strain[ECHO_SYSTOLE, :12, 1].argmax() + 1 == 10
+    assert tracked.summary["twist_degrees"] == pytest.approx(11, abs=2)
+
+
+def test_a_clip_that_starts_in_systole_and_is_outlined_there(echo, tracked):
+    rolled = ImageSequence(np.roll(echo.sequence.voxels, -4, axis=0), echo.grid)
+    result = cardiacmotion.track(rolled, echo.labels(6), echo.landmarks(6), reference_frame=2)
+    assert result.summary["es_frame"] == 2
+    assert result.summary["ed_frame"] in (11, 12, 13)
+    assert figures(result)[:3] == pytest.approx(figures(tracked)[:3], abs=2.5)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"feature": "gradient-histogram", "constraints": "out"},
+        {"feature": "shape-context", "constraints": "in"},
+        {"feature": "autoencoder", "constraints": "balance"},
+    ],
+)
+def test_the_papers_method_alone(echo, settings):
+    assert error_mm(studies.track(echo, refine=False, surface_points=400, **settings), echo, ECHO_SYSTOLE) < 1.5
+
+
+def test_a_shadowed_wall_is_left_out_and_is_no_infarct():
+    result = studies.track(studies.echo(dropout=300, territory=None))
+    quality = result.measures.segments.quality.mean(axis=0)
+    assert quality[[5, 11]].max() < 0.3 < 0.55 < quality[[2, 8]].min()
+    assert np.isnan(result.measures.segments[12]).all()
+    assert "segment 12" in result.summary["left_out"]
+    assert np.nanmax(result.measures.segments.strain[ECHO_SYSTOLE, :12, 1]) < -8
+
+
+def test_noise_gives_no_figures(echo):
+    noise = np.random.default_rng(0).integers(1, 255, echo.sequence.voxels[:8].shape, np.uint8)
+    result = cardiacmotion.track(ImageSequence(noise, echo.grid), echo.labels(), echo.landmarks(), surface_points=200)
+    assert result.summary["ef_percent"] is result.summary["gls_percent"] is None

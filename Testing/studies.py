@@ -1,0 +1,75 @@
+"""Coarse simulations, quick enough for tests."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+import cardiacmotion
+from cardiacmotion.images.markups import write_point_list
+from cardiacmotion.images.sequence import ImageSequence
+from cardiacmotion.images.writing import write_sequence, write_volume
+from cardiacmotion.simulation.cine import Cine, simulate_cine
+from cardiacmotion.simulation.echo import Echo, simulate_echo
+from cardiacmotion.simulation.heart import Heart
+
+SMALL = Heart(60, 19, 8)
+CINE_SYSTOLE = ECHO_SYSTOLE = 6
+FIGURES = ("ef_percent", "gls_percent", "gcs_percent", "grs_percent", "edv_ml", "mass_g")
+
+
+@cache
+def cine(seed=0, frames=16, **changes):
+    return simulate_cine(replace(SMALL, **changes), Cine(frames, pixel_mm=1.8, slice_mm=7.0, seed=seed))
+
+
+@cache
+def echo(dropout=None, territory="rca"):
+    return simulate_echo(
+        replace(SMALL, territory=territory), Echo(16, voxel_mm=1.2, dropout_degrees=dropout, clutter=0.1)
+    )
+
+
+def pair(study):
+    return ImageSequence(study.sequence.voxels[[0, CINE_SYSTOLE]], study.grid), study.labels(), study.landmarks()
+
+
+def fit(study, **options):
+    return cardiacmotion.fit(study.sequence, study.labels(), study.landmarks(), **options)
+
+
+def track(study, **options):
+    return cardiacmotion.track(study.sequence, study.labels(), study.landmarks(), **options)
+
+
+def write(sequence, labels, landmarks, folder):
+    folder.mkdir(parents=True)
+    paths = [folder / name for name in ("cine.seq.nrrd", "labels.nii.gz", "landmarks.mrk.json")]
+    write_sequence(paths[0], sequence)
+    write_volume(paths[1], labels)
+    write_point_list(paths[2], landmarks.named())
+    return paths
+
+
+def figures(result):
+    return np.array([result.summary[name] for name in FIGURES])
+
+
+def error_mm(result, study, frame):
+    truth = study.true_points()
+    return np.median(np.linalg.norm(result.trajectories(truth[0])[frame] - truth[frame], axis=-1))
+
+
+def true_ef(study, frame):
+    return 100 * (1 - (study.labels(frame).voxels == 1).sum() / (study.labels().voxels == 1).sum())
+
+
+def dice(a, b):
+    return 2 * (a & b).sum() / (a.sum() + b.sum())
+
+
+def affine_of(grid):
+    """The NIfTI matrix, from indices (i, j, k) to RAS."""
+    matrix = np.eye(4)
+    matrix[:3] = (np.vstack([grid.steps_lps[::-1], grid.origin_lps]) * [-1, -1, 1]).T
+    return matrix
