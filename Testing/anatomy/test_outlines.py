@@ -89,7 +89,9 @@ def test_closed_surfaces(pair, pair_result, tmp_path, suffix, writer, ras):
     for name, mask in (("endo", labels.voxels == 1), ("epi", labels.voxels > 0)):
         image = vtk.vtkImageData(dimensions=mask.shape[::-1])
         image.GetPointData().SetScalars(numpy_to_vtk(mask.astype("f4").ravel(), deep=True))
-        surface = vtk.vtkFlyingEdges3D(value=(0, 0.5))(image)
+        contour = vtk.vtkFlyingEdges3D()
+        contour.SetValue(0, 0.5)
+        surface = contour(image)
         points = vtk_to_numpy(surface.GetPoints().GetData())
         points[:] = labels.grid.to_lps(points[:, ::-1]) * ([-1, -1, 1] if ras else 1)
         file = getattr(vtk, f"vtk{writer}Writer")(file_name=str(tmp_path / f"{name}.{suffix}"), input_data=surface)

@@ -12,12 +12,12 @@ PEERS = {"echo": ("demons-chain", "elastix-chain"), "cine": ("demons-reference",
 
 
 def peer(case, name, afresh):
-    """Its seconds and errors. They are kept, and only the fastest peer is run again each time."""
-    kept = OUT / f"{case.name}-{name}.json"
+    """Its seconds and errors. The errors are kept; only a peer that is run `afresh` is timed."""
+    kept, seconds = OUT / f"{case.name}-{name}.json", np.nan
     if afresh or not kept.exists():
-        seconds, _, _ = timed(SHARED / "peers/track_with_peer.py", case, name, OUT / "peer.npy")
-        kept.write_text(json.dumps([seconds, *errors(np.load(case / "true-points.npy"), np.load(OUT / "peer.npy"))]))
-    return json.loads(kept.read_text())
+        seconds, _, _ = timed(SHARED / "peers/track_with_peer.py", case, name, kept.with_suffix(".npy"))
+        kept.write_text(json.dumps(errors(np.load(case / "true-points.npy"), np.load(kept.with_suffix(".npy")))))
+    return [seconds, *json.loads(kept.read_text())]
 
 
 def run():

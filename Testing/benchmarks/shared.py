@@ -108,6 +108,8 @@ def ours(*arguments, **environment):
 
 def table(title, head, rows):
     def text(cell):
+        if cell != cell:
+            return ""
         return (
             f"{cell:.{3 if abs(cell) < 1 else 2 if abs(cell) < 10 else 1}f}"
             if isinstance(cell, float | np.floating)

@@ -55,7 +55,7 @@ def test_each_fault_is_one_line(command, pair, files, refused, tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, cardiacmotion.cli.main as m, cardiacmotion.cli.parser as p; p.build_parser().format_help(); sys.exit('numpy' in sys.modules)"
+    code = "import sys, cardiacmotion.cli.main as m; m.build_parser().format_help(); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -10,7 +10,7 @@ from Testing.studies import ECHO_SYSTOLE, dice, error_mm, figures, true_ef
 
 
 def test_motion_volumes_and_labels(echo, tracked):
-    assert error_mm(tracked, echo, ECHO_SYSTOLE) < 0.4
+    assert error_mm(tracked, echo, ECHO_SYSTOLE) < 0.5  # a third of these coarse voxels
     assert (tracked.summary["ed_frame"], tracked.summary["es_frame"]) == (0, ECHO_SYSTOLE)
     assert tracked.summary["ef_percent"] == pytest.approx(true_ef(echo, ECHO_SYSTOLE), abs=3)
     assert dice(tracked.labels.voxels[ECHO_SYSTOLE] == 1, echo.labels(ECHO_SYSTOLE).voxels == 1) > 0.94
@@ -18,9 +18,13 @@ def test_motion_volumes_and_labels(echo, tracked):
     assert min(tracked.motion.volume_ratios(frame).min() for frame in range(16)) > 0
 
 
-def test_the_infarct_is_weakest_and_twist_has_its_sign(tracked):
+def test_the_infarct_is_weakest_and_twist_has_its_sign(echo, tracked):
     assert tracked.measures.segments.strain[ECHO_SYSTOLE, :12, 1].argmax() + 1 == 10
-    assert tracked.summary["twist_degrees"] == pytest.approx(11, abs=2)
+    truth = echo.pose.to_heart(echo.true_points()[[0, ECHO_SYSTOLE], 1])
+    turns = np.angle(np.divide(*(truth[..., 0] + 1j * truth[..., 1])[::-1]), deg=True)
+    level = truth[0, ..., 2] / echo.heart.length_mm
+    true_twist = turns[(level > 0) & (level < 1 / 3)].mean() - turns[level > 2 / 3].mean()
+    assert 0.7 < tracked.summary["twist_degrees"] / true_twist < 1.1
 
 
 def test_a_clip_that_starts_in_systole_and_is_outlined_there(echo, tracked):

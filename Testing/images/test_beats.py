@@ -4,6 +4,7 @@ import pytest
 import cardiacmotion
 from cardiacmotion.images.beats import find_beats
 from cardiacmotion.images.sequence import ImageSequence
+from Testing import studies
 from Testing.studies import figures
 
 
@@ -49,3 +50,9 @@ def test_a_clip_that_stops_in_mid_ejection_has_no_ef(cine):
     summary = cardiacmotion.fit(clip(cine, range(-1, 5)), cine.labels(), cine.landmarks(), reference_frame=1).summary
     assert summary["ef_percent"] is None
     assert "short of end-systole" in summary["left_out"]["ef_percent"]
+
+
+@pytest.mark.parametrize("frames", [15, 17, 19, 30])
+def test_flickering_blood_and_a_late_wall_are_one_beat(frames):
+    study = studies.cine(15, frames, lateral_delay=0.1, ejection=0.3)
+    assert find_beats(study.sequence, study.true_points()[0], 0) == [(range(frames), 0)]

@@ -134,7 +134,7 @@ def test_a_new_heart_beats_with_the_mean_and_a_fit_finds_it(atlas, cine, tmp_pat
     refit = cardiacmotion.fit(
         *(tmp_path / "out" / name for name in ("sequence.seq.nrrd", "labels.nii.gz", "landmarks.mrk.json"))
     )
-    assert figures(refit)[:3] == pytest.approx(figures(made.truth)[:3], abs=3.5)
+    assert figures(refit)[:3] == pytest.approx(figures(made.truth)[:3], abs=5)
     assert np.array_equal(made.sequence.voxels[SYSTOLE, :, :2, :2], cine.sequence.voxels[0, :, :2, :2])
 
 

@@ -25,7 +25,8 @@ def contents(folder):
 
 def test_the_promised_files_and_columns(saved, fitted, cine):
     headers = {
-        "strain": "frame,time_ms,segment,radial_percent,circumferential_percent,longitudinal_percent,area_percent,quality",
+        "strain": "frame,time_ms,segment,radial_percent,"
+        "circumferential_percent,longitudinal_percent,area_percent,quality",
         "volumes": "frame,time_ms,cavity_ml,myocardium_ml",
         "points": "frame,point,l,p,s",
     }

@@ -34,6 +34,8 @@ def find_ventricle(drawn: Volume, image: Grid) -> Outline:
     labels = _numbered(drawn)
     cavity, wall, neighbour = _roles(labels)
     heart = _largest_part((labels.voxels == cavity) | (labels.voxels == wall))
+    if not (heart & (labels.voxels == cavity)).any() or not (heart & (labels.voxels == wall)).any():
+        raise InputError("the outline's largest piece is not a cavity with a wall around it")
     blood = _largest_part(heart & (labels.voxels == cavity))
     voxels = np.where(ndimage.binary_fill_holes(heart), WALL, 0).astype(np.uint8)
     holes = (voxels == WALL) & ~heart

@@ -128,8 +128,8 @@ def compare_to_atlas(atlas: AtlasInput, result: ResultInput, *, mix_modalities: 
     )
     if len(atlas.groups) == 1:
         warnings.append("The atlas has one group, so being nearest to it says nothing; read the distances.")
-    maps = np.stack([model.abnormality(subject) for model in atlas.means.values()])
-    scores = np.stack([model.abnormality_scores(subject) for model in atlas.means.values()])
+    maps = np.stack([model.abnormality(subject, member.modality) for model in atlas.means.values()])
+    scores = np.stack([model.abnormality_scores(subject, member.modality) for model in atlas.means.values()])
     return AtlasComparison(atlas.groups[nearest], distances, maps, scores, tuple(warnings))
 
 

@@ -8,7 +8,7 @@ from cardiacmotion.images.sequence import ImageSequence
 
 SHORTEST = 8
 BLOCK_MM = 5.0
-OVERLAP = 0.3
+OVERLAP = 0.4
 """The share of a beat that must come twice for it to count as repeating. Less could be the pause in diastole."""
 
 
@@ -21,13 +21,17 @@ def find_beats(sequence: ImageSequence, heart_lps: Array, reference: int) -> lis
     if frames < (1 + OVERLAP) * SHORTEST:
         return [(range(frames), reference)]
     blocks = _block_means(sequence, heart_lps)
-    apart = cdist(blocks, blocks, "sqeuclidean")
+    apart = np.nan_to_num(cdist(blocks, blocks, "correlation"))  # blood that brightens is no beat
     lags = np.array([np.diagonal(apart, lag).mean() for lag in range(frames)])
-    deep = lags < 0.35 * np.maximum.accumulate(lags)
-    repeats = (
-        p for p in range(SHORTEST, int(frames / (1 + OVERLAP)) + 1) if deep[p] and lags[p] == lags[p - 2 : p + 3].min()
-    )
-    period = next(repeats, None)
+
+    def repeats(lag: int) -> bool:
+        """Frames this far apart are as alike as near neighbours, and what comes twice includes the contraction."""
+        alike = lags[lag] == lags[lag - 2 : lag + 3].min() and lags[lag] < min(
+            0.35 * lags[:lag].max(), lags[max(2, lag // 8)]
+        )
+        return bool(alike and min(apart[:-lag, :-lag].max(), apart[lag:, lag:].max()) > 0.5 * apart.max())
+
+    period = next(filter(repeats, range(SHORTEST, int(frames / (1 + OVERLAP)) + 1)), None)
     if period is None:
         return [(range(frames), reference)]
 
@@ -66,5 +70,6 @@ def _block_means(sequence: ImageSequence, heart_lps: Array) -> Array:
         sums = frame[box]
         for axis, side in enumerate(sides):
             sums = np.add.reduceat(sums, np.arange(0, sums.shape[axis], side), axis, np.float32)
-        rows.append(sums.ravel())
-    return np.array(rows)
+        rows.append(sums)
+    # Whole blocks only: the last along each axis holds fewer voxels.
+    return np.array(rows)[:, :-1, :-1, :-1].reshape(len(rows), -1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cardiacmotion.errors import InputError
 from cardiacmotion.images.grid import Grid, check_geometry
-from cardiacmotion.images.image_file import ImageFile, unreadable
+from cardiacmotion.images.image_file import ImageFile, muted, unreadable
 from cardiacmotion.images.sequence import check_size
 
 CLOSED_FORMATS = (".vol", ".v00", ".4dv", ".3dus", ".mvl")
@@ -42,13 +42,13 @@ def _read_with_itk(path: Path, role: str) -> ImageFile:
     """MetaImage, and whatever else ITK knows."""
     import SimpleITK as sitk
 
-    sitk.ProcessObject.SetGlobalWarningDisplay(False)
     reader = sitk.ImageFileReader()
     reader.SetFileName(os.fspath(path))
     try:
-        reader.ReadImageInformation()
-        check_size(math.prod(reader.GetSize()) * reader.GetNumberOfComponents(), role)
-        image = reader.Execute()
+        with muted():
+            reader.ReadImageInformation()
+            check_size(math.prod(reader.GetSize()) * reader.GetNumberOfComponents(), role)
+            image = reader.Execute()
     except RuntimeError:
         raise unreadable(role) from None
     dimension, components = image.GetDimension(), image.GetNumberOfComponentsPerPixel()
@@ -58,5 +58,4 @@ def _read_with_itk(path: Path, role: str) -> ImageFile:
     volumes = np.array(np.moveaxis(voxels, -1, 0) if components > 1 else voxels, order="C", ndmin=4)
     direction = np.reshape(image.GetDirection(), (dimension, dimension))[:3, :3]
     steps = (direction * image.GetSpacing()[:3]).T[::-1]
-    header = {key: image.GetMetaData(key) for key in image.GetMetaDataKeys()}
-    return ImageFile(volumes, Grid(volumes.shape[1:], steps, np.array(image.GetOrigin()[:3])), header)
+    return ImageFile(volumes, Grid(volumes.shape[1:], steps, np.array(image.GetOrigin()[:3])), {})

@@ -1,5 +1,8 @@
 """What every image reader gives."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from cardiacmotion.arrays import Array
@@ -23,3 +26,16 @@ class ImageFile:
 
 def unreadable(role: str) -> InputError:
     return InputError(f"{role} is unreadable or truncated: it is not a whole NIfTI, NRRD or MetaImage file")
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """ITK's readers print their complaints, with the file's path, straight to standard error."""
+    original, sink = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.dup2(sink, 2)
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
+        os.close(sink)

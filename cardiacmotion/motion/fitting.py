@@ -58,8 +58,10 @@ def refine(
 
 
 def _samples(basis: WallBasis, images: ScaleSpace, level: Level, clarity: Array | None = None) -> WallSamples:
+    size = 1.0 if images.textured else basis.wall.size  # speckle has a size of its own, but edges scale with the heart
+    scale = images.at(size * level.blur_mm, size * level.background_mm)
     return WallSamples(
-        basis, images.at(level.blur_mm, level.background_mm), level.spacing_mm, level.margins_mm, clarity
+        basis, scale, level.spacing_mm, (size * level.margins_mm[0], size * level.margins_mm[1]), clarity
     )
 
 

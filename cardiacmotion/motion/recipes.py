@@ -10,7 +10,7 @@ class Level:
     """One scale of an image-driven fit."""
 
     blur_mm: float
-    background_mm: float | None
+    background_mm: float
     spacing_mm: float
     """Between the lines of samples."""
     margins_mm: tuple[float, float]

@@ -9,8 +9,8 @@ from cardiacmotion.population.alignment import Aligned
 from cardiacmotion.population.space import template
 
 LEAST_SPREAD_MM = 0.005
-LEAST_SPREAD_PERCENT = np.array([4.0, 1.0, 1.0])
-"""About the tracking error of each strain, below which a small group's spread would be luck."""
+LEAST_SPREAD_PERCENT = {"echo": (3.0, 1.0, 1.0), "cine": (5.0, 4.0, 4.0)}
+"""About the tracking error of a segment's three strains, below which a small group's spread would be luck."""
 
 
 def mean_and_spread(values: Array) -> tuple[Array, Array]:
@@ -63,19 +63,19 @@ class MeanModel:
             weighted, (-2, -1)
         )
 
-    def abnormality(self, subject: Aligned) -> Array:
-        """(phases, 17): the root mean square of the three strains' standard scores.
+    def abnormality(self, subject: Aligned, modality: str) -> Array:
+        """(phases, 17): the largest of the three strains' standard scores.
 
         Each segment's variance is averaged with that of all segments, or chance would rank a small group's.
         """
         spread = self.strain_spread[:, :-1, :3]
         steadied = np.sqrt((np.square(spread) + np.square(root_mean_square(spread, 1))[:, None]) / 2)
         difference = (subject.strain - self.strain)[:, :-1, :3]
-        return root_mean_square(difference / np.maximum(steadied, LEAST_SPREAD_PERCENT), -1)
+        return np.abs(difference / np.maximum(steadied, LEAST_SPREAD_PERCENT[modality.split()[-1]])).max(axis=-1)
 
-    def abnormality_scores(self, subject: Aligned) -> Array:
+    def abnormality_scores(self, subject: Aligned, modality: str) -> Array:
         """(17,): `abnormality` over the cycle, with each phase weighted by how contracted the group is then."""
-        squares, weights = np.square(self.abnormality(subject)), np.square(np.nan_to_num(self.strain[:, -1, 3:]))
+        squares, weights = np.square(self.abnormality(subject, modality)), np.square(np.nan_to_num(self.strain[:, -1, 3:]))
         total = (weights * np.isfinite(squares)).sum(axis=0)
         return np.sqrt(np.nansum(weights * squares, axis=0) / np.where(total > 0, total, np.nan))
 

@@ -79,7 +79,7 @@ def transform_node(motion: Motion, frame: int) -> Node:
     image.SetOrigin(flip(grid.origin_lps))
     image.SetSpacing(grid.spacing_mm[::-1])
     directions[:3, :3] = flip(grid.steps_lps / grid.spacing_mm[:, None])[::-1].T
-    transform, node = slicer.vtkOrientedGridTransform(), slicer.vtkMRMLGridTransformNode()
+    transform, node = slicer.vtkOrientedGridTransform(), slicer.vtkMRMLTransformNode()
     transform.SetDisplacementGridData(image)
     transform.SetGridDirectionMatrix(vtk_matrix(directions))
     node.SetAndObserveTransformToParent(transform)

@@ -13,6 +13,7 @@ import SimpleITK as sitk
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
+from cardiacmotion.images.image_file import muted
 from cardiacmotion.images.sequence import check_size
 
 MOST_PLANES = 100_000
@@ -95,5 +96,6 @@ def stored_pixels(path: Path) -> tuple[Array, bool]:
     data = pydicom.dcmread(path)
     syntax = data.file_meta.TransferSyntaxUID
     if data.PixelData and syntax.is_compressed and syntax != pydicom.uid.RLELossless:
-        return sitk.GetArrayFromImage(sitk.ReadImage(path, imageIO="GDCMImageIO")), True
+        with muted():
+            return sitk.GetArrayFromImage(sitk.ReadImage(path, imageIO="GDCMImageIO")), True
     return data.pixel_array.reshape(-1, data.Rows, data.Columns), False

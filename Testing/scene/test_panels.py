@@ -1,0 +1,207 @@
+"""Each panel, driven through its widgets from an empty scene to an exported result."""
+
+import importlib
+import json
+import re
+import time
+import types
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import slicer
+
+import cardiacmotion
+from cardiacmotion.scene.geometry import flip
+from Testing import studies
+from Testing.host import desktop, pythonqt, widgets
+
+ROOT = Path(__file__).parents[2]
+
+
+class Panel:
+    def __init__(self, name, monkeypatch):
+        self.qt, self.monkeypatch = desktop.install_qt(), monkeypatch
+        module, qt = importlib.import_module(name), pythonqt.qt
+        getattr(module, name)(about := types.SimpleNamespace())
+        assert "not a medical device" in about.helpText
+        self.window = qt.QWidget()
+        self.window.setLayout(qt.QVBoxLayout())
+        self.widget = getattr(module, f"{name}Widget")(self.window)
+        self.widget.setup()
+        self.window.show()
+        self.ui, self.presenter = slicer.util.childWidgetVariables(self.window), self.widget.presenter
+
+    def settle(self):
+        self.qt.processEvents()
+        while self.presenter.job:
+            time.sleep(0.02)
+            self.qt.processEvents()
+        self.qt.processEvents()
+
+    def click(self, name, *answers, wait=True):
+        """`answers` are given to the file dialogs that open."""
+        replies = iter(answers)
+        dialog = types.SimpleNamespace(
+            getExistingDirectory=lambda *_: str(next(replies)), getOpenFileNames=lambda *_: [str(next(replies))]
+        )
+        self.monkeypatch.setattr(pythonqt.qt, "QFileDialog", dialog, raising=False)
+        self.qt.processEvents()
+        button = getattr(self.ui, f"{name}Button")
+        assert button.enabled
+        button.click()
+        if wait:
+            self.settle()
+            assert pythonqt.slot_errors == []
+
+    def pick(self, name, node):
+        pythonqt.unwrap(getattr(self.ui, f"{name}Selector")).pick(node)
+
+
+@pytest.fixture
+def panel(scene, monkeypatch):
+    opened = []
+    yield lambda name: opened.append(Panel(name, monkeypatch)) or opened[-1]
+    for each in opened:
+        each.widget.cleanup()
+    errors, pythonqt.slot_errors[:] = pythonqt.slot_errors[:], []
+    assert errors == []
+
+
+def test_flow_tracking(panel, echo, tmp_path, scene):
+    flow = panel("CardiacFlowTracking")
+    ui, presenter = flow.ui, flow.presenter
+    assert (ui.applyButton.enabled, ui.whyLabel.text) == (False, "Choose or open a sequence.")
+    flow.click("openFiles", studies.write(echo.sequence, echo.labels(), echo.landmarks(), tmp_path / "in")[0])
+    assert "numpy==" not in " ".join(slicer.packaging.pip_ensure.call_args[0][0])
+    flow.click("place")
+    for number, (name, point) in enumerate(echo.landmarks().named().items()):
+        assert name in ui.whyLabel.text
+        presenter.node("landmarks").SetNthControlPointPosition(number, *flip(point))
+        flow.settle()
+    flow.click("draw")
+    flow.click("drag")
+    assert presenter.node("handles").GetNumberOfControlPoints() == 48
+    ui.surface_points.setValue(300)
+    flow.click("apply")
+    result = presenter.group("result")
+    assert presenter.node("handles") is None
+
+    ui.frameSlider.setValue(6)
+    assert result["browser"].GetSelectedItemNumber() == 6
+    pythonqt.unwrap(ui.measureComboBox).activated.emit(1)
+    flow.widget.study._bullseye._segments[9].setSelected(True)
+    assert result["highlight"].GetThresholdRange() == (9.5, 10.5)
+    before = flow.widget.logic.getResult(result)
+    assert flow.widget.study._bullseye._labels[0].text() == f"{before.measures.segments[1][6, 1]:.0f}"
+
+    flow.click("fixPoints")
+    inner, middle, _ = before.motion.move(before.ventricle.mesh.nodes_lps[:, 24, 5], 6)
+    presenter.node("fix points").AddControlPoint(flip(1.5 * inner - 0.5 * middle).tolist())
+    flow.click("update")
+    flow.click("export", tmp_path / "out")
+    exported = cardiacmotion.load(tmp_path / "out").summary
+    assert exported["ef_percent"] == pytest.approx(studies.true_ef(echo, 6), abs=7)
+    assert exported["esv_ml"] < before.summary["esv_ml"]
+    assert exported["settings"]["surface_points"] == 300
+
+    flow.pick("rest", presenter.node("result"))
+    flow.click("openResult", tmp_path / "out")
+    flow.pick("stress", presenter.node("result"))
+    flow.click("exportComparison", tmp_path / "both")
+    assert len(cardiacmotion.load(tmp_path / "both").figures) == 2
+
+    headline = ui.figuresLabel.text
+    assert scene.WriteToMRB(str(tmp_path / "a.mrb"))
+    scene.Clear()
+    flow.settle()
+    assert (ui.applyButton.enabled, ui.surface_points.value) == (False, 1000)
+    assert scene.ReadFromMRB(str(tmp_path / "a.mrb"), True)
+    flow.settle()
+    assert (ui.applyButton.enabled, ui.surface_points.value, ui.figuresLabel.text) == (True, 300, headline)
+
+
+def test_polyaffine_atlas(panel, files, tmp_path):
+    atlas = panel("PolyaffineAtlas")
+    ui, presenter = atlas.ui, atlas.presenter
+    atlas.click("sample")
+    atlas.click("apply")
+    atlas.click("export", tmp_path / "result")
+    assert cardiacmotion.load(tmp_path / "result").summary["frames"] == 24
+    assert "three results" in ui.buildLabel.text
+    atlas.click("addScene")
+    atlas.click("addFolder", tmp_path / "result")
+    (tmp_path / "m.csv").write_text(
+        f"subject,method,sequence,labels,landmarks\np,fit,{','.join(map(str, files))}", encoding="utf-8"
+    )
+    atlas.click("batch", tmp_path / "m.csv", tmp_path / "batch")
+    assert ui.buildLabel.text.endswith("Give subject 'p' a group.")
+    ui.cohortTable.item(2, 1).setText("normal")
+    atlas.click("build")
+    assert ui.validationLabel.text.startswith("3 subjects")
+
+    atlas.click("playMean")
+    model = presenter.group("atlas")["wall frames"]
+    mean = np.array(model.GetNthDataNode(1).GetPolyData().GetBounds())
+    ui.deviationSlider.setValue(20)
+    assert np.abs(model.GetNthDataNode(model.GetNumberOfDataNodes() - 1).GetPolyData().GetBounds() - mean).max() > 1
+    atlas.click("compare")
+    assert presenter.group("result")["wall"].GetDisplayNode().GetActiveScalarName() == "abnormality"
+    assert "Nearest group: normal" in ui.comparisonLabel.text
+    atlas.click("simulate")
+    assert presenter.group("result").note("method") == "simulate"
+    atlas.click("saveAtlas", tmp_path / "atlas")
+    atlas.click("openAtlas", tmp_path / "atlas")
+    assert atlas.widget.logic.getAtlas(presenter.node("atlas")).subjects == ("subject 1", "subject 2", "p")
+
+
+@pytest.mark.parametrize("ending", ["cancel", "close", "reload"])
+def test_a_run_can_be_ended(panel, nodes, scene, ending):
+    atlas = panel("PolyaffineAtlas")
+    for role, node in zip(("sequence", "outline", "landmarks"), nodes, strict=True):
+        atlas.pick(role, node)
+    atlas.click("apply", wait=False)
+    job = atlas.presenter.job
+    assert atlas.ui.progressBar.visible
+    {"cancel": lambda: atlas.click("cancel"), "close": scene.Clear, "reload": atlas.widget.cleanup}[ending]()
+    atlas.settle()
+    assert job._process.poll() is not None
+    assert atlas.widget.logic.results() == []
+
+
+def test_an_error_is_shown_and_the_panel_carries_on(panel, tmp_path):
+    flow = panel("CardiacFlowTracking")
+    flow.click("openFolder", tmp_path, wait=False)
+    flow.settle()
+    pythonqt.slot_errors.clear()
+    assert "no DICOM slices" in desktop.errors_shown[0]
+    assert flow.ui.sampleButton.enabled
+
+
+def test_only_the_desktops_own_names_are_used(data):
+    api = json.loads((data.parent / "slicer/api.json").read_text())
+    members = {
+        name: {
+            *found.get("properties", ()),
+            *(
+                text
+                for kind in ("signals", "slots", "invokables")
+                for m in found.get(kind, ())
+                for text in (m, m.partition("(")[0])
+            ),
+        }
+        for name, found in api["classes"].items()
+    }
+    for kind in widgets.CLASSES:
+        assert set(kind.exposed) <= members[kind.__name__]
+    for path in (path for folder in ("Cardiac*", "Poly*", "cardiacmotion") for path in ROOT.glob(f"{folder}/**/*.ui")):
+        for widget in (w for w in ElementTree.parse(path).iter("widget") if not w.get("class").startswith("Q")):
+            assert {p.get("name") for p in widget.findall("property")} <= members[widget.get("class")] | {
+                "text",
+                "toolTip",
+            }
+    source = "".join(path.read_text() for path in ROOT.glob("cardiacmotion/scene/**/*.py"))
+    for module, name in re.findall(r"(slicer\.(?:util|packaging))\.(\w+)", source):
+        assert name in api["python"][module]
+    assert "showSequenceBrowser" in members["qSlicerSequencesModule"]
