@@ -92,7 +92,9 @@ def test_flow_tracking(panel, echo, tmp_path, scene):
     assert result["browser"].GetSelectedItemNumber() == 6
     pythonqt.unwrap(ui.measureComboBox).activated.emit(1)
     flow.widget.study._bullseye._segments[9].setSelected(True)
-    assert result["highlight"].GetThresholdRange() == (9.5, 10.5)
+    marked = result["highlight"].GetOutputMeshConnection().GetProducer()
+    marked.Update()
+    assert marked.GetOutput().GetCellData().GetArray("segment").GetRange() == (10, 10)
     before = flow.widget.logic.getResult(result)
     assert flow.widget.study._bullseye._labels[0].text() == f"{before.measures.segments[1][6, 1]:.0f}"
 

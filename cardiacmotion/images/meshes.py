@@ -47,7 +47,9 @@ def fill_meshes(paths: Sequence[Path], grid: Grid) -> list[Array]:
                 output_whole_extent=[n for size in grid.shape[::-1] for n in (0, size - 1)]
             )
             stencil.SetInputConnection(parts.GetOutputPort())
-            filled = vtk.vtkImageStencilToImage(input_connection=stencil.GetOutputPort(), inside_value=1, outside_value=0)
+            filled = vtk.vtkImageStencilToImage(
+                input_connection=stencil.GetOutputPort(), inside_value=1, outside_value=0
+            )
             filled.Update()
             masks.append(vtk_to_numpy(filled.GetOutput().GetPointData().GetScalars()).reshape(grid.shape) > 0)
     if not any(mask.any() for mask in masks):

@@ -75,7 +75,10 @@ class MeanModel:
 
     def abnormality_scores(self, subject: Aligned, modality: str) -> Array:
         """(17,): `abnormality` over the cycle, with each phase weighted by how contracted the group is then."""
-        squares, weights = np.square(self.abnormality(subject, modality)), np.square(np.nan_to_num(self.strain[:, -1, 3:]))
+        squares, weights = (
+            np.square(self.abnormality(subject, modality)),
+            np.square(np.nan_to_num(self.strain[:, -1, 3:])),
+        )
         total = (weights * np.isfinite(squares)).sum(axis=0)
         return np.sqrt(np.nansum(weights * squares, axis=0) / np.where(total > 0, total, np.nan))
 

@@ -5,10 +5,10 @@ import slicer
 import vtk
 
 from cardiacmotion.errors import InputError
-from cardiacmotion.results.bullseye import PALETTES, measure_title
-from cardiacmotion.scene.nodes import Group
+from cardiacmotion.results.bullseye import PALETTES, Palette, measure_title
+from cardiacmotion.scene.nodes import Group, Node
 
-HIGHLIGHT = (1.0, 0.85, 0.0)
+HIGHLIGHT = Palette(("ffd900", "ffd900"), 1, 17)
 
 
 def measures_of(group: Group) -> list[str]:
@@ -20,23 +20,8 @@ def colour_wall(group: Group, measure: str) -> None:
     """With a legend. What is not measured is left open, because a saved scene forgets the colour of NaN."""
     if measure not in measures_of(group):
         raise InputError(f"the wall has no '{measure}'; it has {', '.join(measures_of(group))}")
-    palette, shown, colours = PALETTES[measure], group["wall"].GetDisplayNode(), group["colours"]
-    if colours is None:
-        colours = slicer.vtkMRMLProceduralColorNode()
-        colours.SetName(f"{group.name} colours")
-        colours.SetAttribute("Category", "CardiacMotion")
-        colours.SetSaveWithScene(True)
-        group.own(group.scene.AddNode(colours), "colours")
-    function = colours.GetColorTransferFunction()
-    function.RemoveAllPoints()
-    for value in np.linspace(palette.low, palette.high, len(palette.colours)):
-        function.AddRGBPoint(value, *palette.rgb(value))
-    shown.SetActiveScalar(measure, vtk.vtkAssignAttribute.CELL_DATA)
-    shown.SetAndObserveColorNodeID(colours.GetID())
-    shown.SetScalarRangeFlag(shown.UseManualScalarRange)
-    shown.SetScalarRange(palette.low, palette.high)
-    shown.SetScalarVisibility(True)
-    shown.SetThresholdEnabled(True)
+    palette, shown = PALETTES[measure], group["wall"].GetDisplayNode()
+    _colour_by(shown, measure, palette, group, "colours")
     shown.SetThresholdRange(-1e6, 1e6)
     shown.SetAmbient(0.3)
     shown.SetDiffuse(0.7)
@@ -55,10 +40,9 @@ def highlight(group: Group, segment: int | None) -> None:
         marked = group.scene.AddNewNodeByClass("vtkMRMLModelDisplayNode")
         group.refer("highlight", marked)
         wall.AddAndObserveDisplayNodeID(marked.GetID())
-        marked.SetActiveScalar("segment", vtk.vtkAssignAttribute.CELL_DATA)
-        marked.SetThresholdEnabled(True)
+        _colour_by(marked, "segment", HIGHLIGHT, group, "highlight colours")
         marked.SetRepresentation(marked.WireframeRepresentation)
-        marked.SetColor(*HIGHLIGHT)
+        marked.SetColor(*HIGHLIGHT.rgb(1))
         marked.SetLighting(False)
         marked.SetLineWidth(2)
         marked.SetVisibility2D(True)
@@ -77,3 +61,23 @@ def show_frame(group: Group, frame: int) -> None:
     if not 0 <= item < group["browser"].GetNumberOfItems():
         raise InputError(f"frame {frame} is out of range")
     group["browser"].SetSelectedItemNumber(item)
+
+
+def _colour_by(shown: Node, array: str, palette: Palette, group: Group, role: str) -> None:
+    colours = group[role]
+    if colours is None:
+        colours = slicer.vtkMRMLProceduralColorNode()
+        colours.SetName(f"{group.name} {role}")
+        colours.SetAttribute("Category", "CardiacMotion")
+        colours.SetSaveWithScene(True)
+        group.own(group.scene.AddNode(colours), role)
+    function = colours.GetColorTransferFunction()
+    function.RemoveAllPoints()
+    for value in np.linspace(palette.low, palette.high, len(palette.colours)):
+        function.AddRGBPoint(value, *palette.rgb(value))
+    shown.SetActiveScalar(array, vtk.vtkAssignAttribute.CELL_DATA)
+    shown.SetAndObserveColorNodeID(colours.GetID())
+    shown.SetScalarRangeFlag(shown.UseManualScalarRange)
+    shown.SetScalarRange(palette.low, palette.high)
+    shown.SetScalarVisibility(True)  # a threshold does nothing without it
+    shown.SetThresholdEnabled(True)

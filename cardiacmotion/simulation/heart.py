@@ -85,15 +85,15 @@ class Heart:
         return _cartesian(angle + turn, z + rise, (squared - emptied * np.minimum(squared, inner)) / stretch)
 
     def rest(self, points: Array, phase: float) -> Array:
-        """The inverse of `move`, through a table that is good to a few hundredths of a millimetre."""
-        step_rad, step_mm, lowest = np.pi / 90, 0.25, -60.0
-        angle, z = np.meshgrid(np.arange(-90, 91) * step_rad, np.arange(lowest, self.length_mm + 80, step_mm))
+        """The inverse of `move`, through a table that is good to about a tenth of a millimetre."""
+        step_rad, step_mm, lowest = np.pi / 45, 0.4, -40.0
+        angle, z = np.meshgrid(np.arange(-45, 46) * step_rad, np.arange(lowest, self.length_mm + 50, step_mm))
         old_angle, old_z = angle, z
-        for _ in range(8):
+        for _ in range(6):
             turn, rise, stretch, inner, emptied = self._sheet(old_angle, old_z, phase)
             old_angle, old_z = angle - turn, old_z + (z - old_z - rise) / stretch
         angle, z, squared = _cylindrical(points)
-        index = np.stack([np.zeros_like(z), (z - lowest) / step_mm, angle / step_rad + 90], axis=-1)
+        index = np.stack([np.zeros_like(z), (z - lowest) / step_mm, angle / step_rad + 45], axis=-1)
         turn, rise, stretch, inner, emptied = (
             sample_linear(np.stack([table, table]), index) for table in (turn, rise, stretch, inner, emptied)
         )

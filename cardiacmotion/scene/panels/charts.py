@@ -65,7 +65,11 @@ class Bullseye(Canvas):
         for hatch in self._hatches:
             hatch.setBrush(qt.QBrush(_colour((0.3, 0.3, 0.3)), qt.Qt.BDiagPattern))
         if clicked:
-            for segment in self._segments:
+            self._around = self.scene.addRect(
+                self.scene.sceneRect, qt.QPen(qt.Qt.NoPen), qt.QBrush(_colour(NEUTRAL, 0))
+            )
+            self._around.setZValue(-1)
+            for segment in (self._around, *self._segments):
                 segment.setFlag(qt.QGraphicsItem.ItemIsSelectable)
             self.scene.connect("selectionChanged()", lambda: self._report(clicked))
 
@@ -79,10 +83,11 @@ class Bullseye(Canvas):
         self._ring.setPath(self._paths[chosen - 1] if chosen else qt.QPainterPath())
 
     def _report(self, clicked: Callable[[int | None], Any]) -> None:
-        for number, segment in enumerate(self._segments, 1):
+        for number, segment in enumerate((self._around, *self._segments)):
             if segment.isSelected():
                 segment.setSelected(False)  # the ring marks it better than Qt's dashed box
-                clicked(number)
+                clicked(number or None)
+                return
 
 
 class Curves(Canvas):

@@ -37,4 +37,4 @@ class StressView:
             if result:
                 found = Shown.of(result, measure)
                 bullseye.show(found.at(found.es_frame), PALETTES[measure], found.poor, main and main.note("segment"))
-                getattr(self.ui, f"{role}Label").setText(result.note("description")[0])
+                getattr(self.ui, f"{role}Label").setText(result.note("description")[0].replace("   ", "\n"))

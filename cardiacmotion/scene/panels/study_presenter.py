@@ -146,7 +146,13 @@ class StudyPresenter(Presenter):
         job = self.logic.drawOutline(
             self.node("sequence"), self.node("landmarks"), self.value("reference_frame", 0), wait=False
         )
-        self.start(job, lambda outline: self.choose("outline", outline))
+        self.start(job, self._use_outline)
+
+    def _use_outline(self, outline: Node) -> None:
+        self._discard("handles")
+        if before := self.node("outline"):
+            before.SetDisplayVisibility(False)
+        self.choose("outline", outline)
 
     def show_handles(self, shown: bool) -> None:
         self._discard("handles")

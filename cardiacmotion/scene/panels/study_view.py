@@ -142,7 +142,7 @@ class StudyView:
         frame, chosen, browser = display.shown_frame(result), result.note("segment"), result["browser"]
         palette, values = PALETTES.get(shown.measure, PALETTES["quality"]), shown.at(frame)
         self._bullseye.show(values, palette, shown.poor, chosen)
-        caption = _("frame {frame}: segment {segment} {value}") if chosen else _("frame {frame}: whole wall {value}")
+        caption = _("frame {frame}, segment {segment}: {value}") if chosen else _("frame {frame}, whole wall: {value}")
         value = figure_text(values[(chosen or 18) - 1], palette.digits + 1)
         self._curves.point_at(frame - shown.first_frame, caption.format(frame=frame, segment=chosen, value=value))
         for widget in (ui.frameSlider, ui.playButton):
@@ -169,11 +169,10 @@ class StudyView:
         if result := self.presenter.group("result"):
             self.logic.showFrame(result, frame)
 
-    def _highlight(self, segment: int) -> None:
-        """A second click on a segment lets go of it."""
+    def _highlight(self, segment: int | None) -> None:
         result = self.presenter.group("result")
         if result and "segment" in display.measures_of(result):
-            self.logic.highlightSegment(result, None if segment == result.note("segment") else segment)
+            self.logic.highlightSegment(result, segment)
 
     def _choose_result(self, record: Node | None) -> None:
         self.presenter.discard_fix()

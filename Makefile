@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmark extension test-slicer
+
+demo: .venv/installed-engine
+	$(BIN)/cardiacmotion demo --out out/demo
+
+test: .venv/installed-test
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: .venv/installed-benchmark
+	$(BIN)/python -B Testing/benchmarks/run.py $(PARTS)
+
+extension:
+	$(PYTHON) Resources/make_extension.py dist
+
+test-slicer:
+	@test -n "$(SLICER)" || { echo "Name the application: make test-slicer SLICER=/path/to/Slicer"; exit 2; }
+	"$(SLICER)" --no-splash --testing --additional-module-paths "$(CURDIR)/CardiacFlowTracking" "$(CURDIR)/PolyaffineAtlas" \
+		--python-script "$(CURDIR)/Testing/on_desktop.py"
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".$(if $(filter engine,$*),,[$*])"
+	touch $@
