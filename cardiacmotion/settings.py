@@ -109,7 +109,8 @@ def value_type(setting: Field[Any]) -> type:
 
 def _checked(setting: Field[Any], value: Any) -> Any:
     name, kind = setting.name.replace("_", " "), value_type(setting)
-    if not isinstance(value, {int: Integral, float: Real}.get(kind, kind)):
+    accepted: Any = Integral if kind is int else Real if kind is float else kind
+    if not isinstance(value, accepted):
         raise InputError(f"the {name} must be of type {kind.__name__}, not {value!r}")
     choices, (low, high) = setting.metadata["choices"], setting.metadata["within"] or (-math.inf, math.inf)
     if choices and value not in choices:

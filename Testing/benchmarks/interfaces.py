@@ -42,6 +42,7 @@ def run():
         def analyse():
             def progress(stage, _):
                 return moments.append((stage, time.perf_counter()))
+
             return getattr(cardiacmotion, logic.method)(sequence, labels, landmarks, progress=progress)
 
         in_python, result = clocked(analyse)
@@ -84,7 +85,7 @@ def run():
         )
         rows.append([f"next frame, {name}", "", "", "", step])
     rows.append(["`--help`", ours("--help")[0], "", "", ""])
-    code = "import numpy, vtk, slicer, time; t = time.time(); import cardiacmotion.scene.atlas_logic; print(time.time() - t)"
+    code = "import numpy, slicer, time; t=time.time(); import cardiacmotion.scene.atlas_logic; print(time.time() - t)"
     rows.append(["importing the logics", "", "", "", float(timed("-c", code)[2])])
     table(
         "Seconds through each interface", ["feature", "command", "MB", "Python, without saving", "Slicer logic"], rows

@@ -66,7 +66,7 @@ sys.modules["slicer.ScriptedLoadableModule"] = bases = types.ModuleType("bases")
 bases.__getattr__ = lambda name: type(name, (), {})
 sys.modules.update(dict.fromkeys(sys.argv[1:]))  # importing any of these now fails
 import CardiacFlowTracking, PolyaffineAtlas, cardiacmotion
-import cardiacmotion.scene.panels.atlas_view, cardiacmotion.scene.panels.stress_view, cardiacmotion.scene.panels.study_view
+from cardiacmotion.scene.panels import atlas_view, stress_view, study_view
 print(cardiacmotion.__file__)
 """
     missing = ["nrrd", "scipy", *(line.partition(">")[0] for line in REQUIREMENTS.read_text().split())]

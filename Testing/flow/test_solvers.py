@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cardiacmotion.flow.network import Network, build_network
-from cardiacmotion.flow.solvers import solve_cycle_cover, solve_lp
+from cardiacmotion.flow.solvers import solve_matching, solve_lp
 from cardiacmotion.flow.tracking import best_paths
 
 
@@ -30,11 +30,13 @@ def test_highs_finds_the_best_flow(constraints, seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_cycle_cover_equals_the_lp(seed):
+@pytest.mark.parametrize("constraints", ["balance", "loop"])
+def test_the_matching_equals_the_lp(seed, constraints):
     random = np.random.default_rng(seed)
     network = build_network(random.random((6, 60, 3)), random.random((6, 60, 5)), 3)
-    best = network.weights[solve_lp(network, "loop")].sum()
-    assert network.weights[solve_cycle_cover(network)].sum() == pytest.approx(best, abs=1e-3)
+    network = network if constraints == "loop" else network.without_loop()
+    best = network.weights[solve_lp(network, constraints)].sum()
+    assert network.weights[solve_matching(network, constraints == "loop")].sum() == pytest.approx(best, abs=1e-3)
 
 
 def test_shuffled_points_are_followed_home():

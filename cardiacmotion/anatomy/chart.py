@@ -65,7 +65,7 @@ class Chart:
 
     def rings(self, spacing_mm: float) -> Array:
         """(n, 3): feet about `spacing_mm` apart, from the tip to the rim, with sixfold symmetry."""
-        feet = []
+        feet: list[Array] = []
         for arc in np.linspace(0, self.meridian_mm, round(self.meridian_mm / spacing_mm) + 1):
             radius = self.place(arc, np.zeros(1))[0][0, 0]
             count = max(1, 6 * int(np.ceil(radius / spacing_mm - 0.3)))

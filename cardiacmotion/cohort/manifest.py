@@ -97,7 +97,7 @@ def _files(row: Row, column: str, folder: Path) -> list[Path]:
 
 
 def _settings(row: Row, method: str) -> dict[str, Any]:
-    given = {}
+    given: dict[str, Any] = {}
     for setting in fields(SETTINGS[method]):
         if text := row.text(setting.name).lower():
             read = {int: row.integer, float: row.number}.get(value_type(setting))

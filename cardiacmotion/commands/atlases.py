@@ -17,7 +17,7 @@ from cardiacmotion.population.alignment import Aligned, align
 from cardiacmotion.population.features import classifier_input
 from cardiacmotion.population.means import filled, mean_and_spread, projected_mahalanobis
 from cardiacmotion.population.member import Member
-from cardiacmotion.population.modes import KINDS, decompose
+from cardiacmotion.population.modes import KINDS, Modes, decompose
 from cardiacmotion.population.validation import validate
 from cardiacmotion.progress import Progress, silent
 from cardiacmotion.results.atlas import Atlas
@@ -61,7 +61,7 @@ def build_atlas(cohort: File | Cohort, *, progress: Progress = silent, **setting
 
     progress("Aligning", 0.15)
     aligned = Aligned.stack([align(member, chosen.alignment) for member in members])
-    covered, warnings = aligned.covered.all(axis=0), []
+    covered, warnings = aligned.shared_phases, []
     if not covered.all():
         warnings.append(
             f"{int((~aligned.covered.all(axis=1)).sum())} of the results do not cover a whole beat, "
@@ -71,7 +71,7 @@ def build_atlas(cohort: File | Cohort, *, progress: Progress = silent, **setting
         warnings.append(f"{repeats} subjects repeat another's motion exactly, which flatters the validation.")
 
     progress("Finding the modes", 0.3)
-    modes = {}
+    modes: dict[tuple[str, str | None], Modes] = {}
     for number, group in enumerate((None, *groups)):
         parameters = aligned.parameters[membership == number - 1 if number else slice(None)][:, covered]
         whole = filled(parameters, mean_and_spread(parameters)[0])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -44,7 +44,7 @@ def correct(result: ResultInput, labels_at: ByFrame[LabelsInput] = (), through: 
     """
     found = as_result(result)
     ventricle, motion, reference = found.ventricle, found.motion, found.motion.reference_frame
-    outlines, points = (list(given.items() if isinstance(given, Mapping) else given) for given in (labels_at, through))
+    outlines, points = _listed(labels_at), _listed(through)
     if not outlines and not points:
         raise InputError("there is nothing to correct: give an outline or some points on a frame")
     if len({frame for frame, _ in outlines}) < len(outlines):
@@ -77,6 +77,10 @@ def correct(result: ResultInput, labels_at: ByFrame[LabelsInput] = (), through: 
     polyaffine = project(motion, ventricle.axes, ventricle.mesh, measures.ed_frame)
     changed = {"ventricle": ventricle, "motion": motion, "measures": measures, "polyaffine": polyaffine, "views": views}
     return replace(found, **changed, pins=pins, notes=(*found.notes, note), beats=(), fingerprint=None)  # type: ignore[arg-type]
+
+
+def _listed(given: ByFrame[Any]) -> list[tuple[int, Any]]:
+    return list(given.items() if isinstance(given, Mapping) else given)
 
 
 def _outline(drawn: Volume, ventricle: Ventricle) -> tuple[Outline, bool]:

@@ -66,7 +66,8 @@ def _cohort(progress: Progress) -> Iterator[tuple[str, str, Result]]:
 def _against_truth(name: str, study: Study, result: Result) -> str:
     truth, es = study.true_points(), result.measures.es_frame
     error = np.median(length(result.trajectories(truth[0])[es] - truth[es]))
-    true_ef = 100 * (1 - np.divide(*(np.count_nonzero(study.labels(frame).voxels == 1) for frame in (es, 0))))
+    before, after = (np.count_nonzero(study.labels(frame).voxels == 1) for frame in (0, es))
+    true_ef = 100 * (1 - after / before)
     figures = result.measures.figures
     return (
         f"Simulated {name}: EF {figures['ef_percent']:.1f}% (truth {true_ef:.1f}%), GLS {figures['gls_percent']:.1f}%, "

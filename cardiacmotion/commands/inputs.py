@@ -68,7 +68,7 @@ def as_named_points(given: PointsInput, role: str) -> list[tuple[str, Array]]:
     if isinstance(given, str | PathLike):
         return read_point_list(Path(given), role)
     rows: list[Any] = list(given)  # type: ignore[arg-type]
-    named = [row if np.iterable(row) and isinstance(row[0], str) else ("", row) for row in rows]
+    named = [row if isinstance(row, tuple | list) and isinstance(row[0], str) else ("", row) for row in rows]
     if not all(np.shape(point) == (3,) and np.isfinite(point).all() for _, point in named):
         raise InputError(f"{role} must be rows of three numbers: l, p and s in mm")
     return [(name, np.array(point, float)) for name, point in named]

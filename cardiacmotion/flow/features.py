@@ -47,7 +47,7 @@ def describe(feature: str, speckle: Scale, points_lps: Array, directions_lps: Ar
 
 def gradient_histogram(cubes: Array) -> Array:
     """(nodes, 48): in each octant of a patch, the gradient's total in each of six directions."""
-    gradients = np.stack(np.gradient(cubes, axis=(1, 2, 3)), axis=-1)
+    gradients = np.stack([np.gradient(cubes, axis=axis) for axis in (1, 2, 3)], axis=-1)
     votes = np.maximum(np.concatenate([gradients, -gradients], axis=-1), 0)
     half = PATCH_SIDE // 2
     return unit(votes.reshape(-1, 2, half, 2, half, 2, half, 6).sum(axis=(2, 4, 6)).reshape(len(cubes), -1))

@@ -44,11 +44,17 @@ def solve_lp(network: Network, constraints: str) -> Array:
     return np.array(highs.getSolution().col_value) > 0.5
 
 
-def solve_cycle_cover(network: Network) -> Array:
-    """The "loop" flow, much faster: give every node one successor, where an unused node is its own."""
-    nodes = np.arange(network.size)
-    ends = np.concatenate([network.sources, nodes]), np.concatenate([network.targets, nodes])
+def solve_matching(network: Network, loop: bool) -> Array:
+    """The "loop" or the "balance" flow, much faster: give every node one successor, where an unused node is its own.
+
+    Without the loop, the last frame needs no successors. Nodes of the two end frames then cost extra as
+    successors, so that every inner node gets a predecessor first.
+    """
+    nodes = np.arange(network.size if loop else network.size - network.width)
+    sources, targets = np.concatenate([network.sources, nodes]), np.concatenate([network.targets, nodes])
+    costs = 2 - np.concatenate([network.weights, np.zeros(len(nodes))])
+    if not loop:
+        costs += 2 * network.frames * ((targets < network.width) | (targets >= len(nodes)))
     # Whole numbers keep the matcher from circling on rounding errors.
-    costs = np.rint(1e6 * (2 - np.concatenate([network.weights, np.zeros(network.size)])))
-    _, successors = min_weight_full_bipartite_matching(sparse.csr_array((costs, ends), shape=(network.size,) * 2))
-    return successors[network.sources] == network.targets
+    graph = sparse.csr_array((np.rint(1e6 * costs), (sources, targets)), shape=(len(nodes), network.size))
+    return min_weight_full_bipartite_matching(graph)[1][network.sources] == network.targets

@@ -8,7 +8,7 @@ from cardiacmotion.arrays import Array, length, perpendicular
 from cardiacmotion.flow.features import describe
 from cardiacmotion.flow.network import Network, build_network
 from cardiacmotion.flow.sampling import MovingSurface, sample_feet
-from cardiacmotion.flow.solvers import solve_cycle_cover, solve_lp
+from cardiacmotion.flow.solvers import solve_matching, solve_lp
 from cardiacmotion.images.scales import Scale
 from cardiacmotion.motion.cycle import Cycle
 from cardiacmotion.motion.tracks import Tracks
@@ -74,7 +74,9 @@ def best_paths(network: Network, constraints: str, threshold: float) -> Array:
         network = network.without_loop()
     for bar in (threshold, threshold / 2, 0):
         kept = network.keep(network.weights >= bar)
-        flow = kept.keep(solve_cycle_cover(kept) if constraints == "loop" else solve_lp(kept, constraints))
+        flow = kept.keep(
+            solve_lp(kept, constraints) if constraints in ("out", "in") else solve_matching(kept, constraints == "loop")
+        )
         successors = np.full(network.size + 1, -1)
         successors[flow.sources] = flow.targets
         paths = [np.arange(network.width)]

@@ -42,11 +42,10 @@ def find_beats(sequence: ImageSequence, heart_lps: Array, reference: int) -> lis
             return expected
         near = np.arange(max(expected - period // 4, 0), min(expected + period // 4 + 1, frames))
         # A few frames together, because one alone looks the same on the way in and on the way out.
-        runs = [
-            [apart[frame + s, n + s] for s in range(-2, 3) if min(frame, n) + s >= 0 and max(frame, n) + s < frames]
-            for n in near
-        ]
-        return int(near[np.argmin([np.mean(run) for run in runs])])
+        steps = np.arange(-2, 3)
+        here, there = np.clip(frame + steps, 0, frames - 1), np.clip(near[:, None] + steps, 0, frames - 1)
+        inside = (here == frame + steps) & (there == near[:, None] + steps)
+        return int(near[np.mean(apart[here, there], axis=1, where=inside).argmin()])
 
     likes = [reference]
     while likes[-1] < frames:

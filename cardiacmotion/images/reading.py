@@ -48,7 +48,8 @@ def read_labels(path: Path, role: str, frame: int = 0) -> tuple[Volume, int]:
     Of a 4D file, `frame` is taken; if that is blank and just one other is drawn, that one.
     """
     file = read_image_file(path, role)
-    masks, names = [], []
+    masks: list[Array] = []
+    names = []
     while f"Segment{len(masks)}_ID" in file.header:
         key = f"Segment{len(masks)}_"
         try:

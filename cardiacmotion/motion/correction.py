@@ -41,7 +41,7 @@ def drag(outline: Outline, pins: Pins) -> Outline:
     own = outline.labels.grid
     margin = np.ceil(ROOM_MM / own.spacing_mm).astype(int)
     wider = Grid(tuple((own.shape + 2 * margin).tolist()), own.steps_lps, own.to_lps(-margin))
-    shape = tuple(np.ceil(wider.shape * own.spacing_mm / 2.5).astype(int).tolist())
+    shape = tuple(np.ceil(own.spacing_mm * wider.shape / 2.5).astype(int).tolist())
     grid, still = Grid(shape, 2.5 * unit(own.steps_lps), wider.origin_lps), np.zeros((3, *shape), np.float32)
     bent = Motion(grid, np.stack([still, bend(still, grid, Surfaces(outline), pins)]), 0)
     return Outline(Volume(MovingOutline(outline, bent).on_grid(wider)[1], wider))
@@ -76,7 +76,7 @@ class Surfaces:
 def bend(shifts: Array, grid: Grid, surfaces: Surfaces, pins: Pins) -> Array:
     """One frame's displacements (3, k, j, i), changed by Gaussian-process regression of the pins' misses."""
     pair = Motion(grid, np.stack([np.zeros_like(shifts), shifts]), 0)
-    ends = pins.steps_lps.any(axis=1)
+    ends = length(pins.steps_lps) > 0
     for _ in range(ROUNDS):
         homes = pair.move(pins.points_lps, 0, 1)
         offsets = surfaces.offsets(homes, pins.surfaces)

@@ -49,7 +49,12 @@ def laplacian(links: Array) -> Array:
 
 
 def find_cycle(blurred: Array, reference: int) -> Cycle:
-    """The loop is closed unless the last frame is much less like the first than any frame is like the next."""
-    frames = len(blurred)
-    changes = [float(np.square(blurred[t] - blurred[t - 1]).mean()) for t in range(frames)]
-    return Cycle(frames, reference, closed=frames > 3 and changes[0] < 2.5 * max(changes[1:]))
+    """The loop is closed if the last frame is about as like the first as any frame is like the next.
+
+    At high frame rates neighbours also share their speckle, so being far more alike than the ends of the
+    contraction is enough too.
+    """
+    steps = [float(np.square(frame - before).mean()) for frame, before in zip(blurred[1:], blurred, strict=False)]
+    from_first = [float(np.square(frame - blurred[0]).mean()) for frame in blurred]
+    near = max(2.5 * max(steps), 0.25 * max(from_first))
+    return Cycle(len(blurred), reference, closed=len(blurred) > 3 and from_first[-1] < min(near, 0.7 * max(from_first)))

@@ -65,7 +65,7 @@ class Regions:
         singular at the apex, where these are the heart's own axes instead.
         """
         centres = self.axes.to_heart(self.centres_lps)
-        outwards = unit(sum(unit(centres - focus) for focus in self._foci))
+        outwards = unit(unit(centres[:, None] - self._foci).sum(axis=1))
         outwards[-1] = 0, 0, -1
         around = np.cross([0, 0, 1], centres)
         around[-1] = 0, 1, 0

@@ -36,6 +36,11 @@ class Aligned:
     covered: Array
     """(phases,): where the clip has frames."""
 
+    @property
+    def shared_phases(self) -> Array:
+        """(phases,): those that each of several subjects has."""
+        return np.logical_and.reduce(self.covered)
+
     @classmethod
     def stack(cls, subjects: list["Aligned"]) -> "Aligned":
         return cls(

@@ -56,7 +56,7 @@ def validate(
     if len(names) < 2:
         return figures | {"left_out": "a single group has nothing to be classified against"}, held_out
 
-    covered = subjects.covered.all(axis=0)
+    covered = subjects.shared_phases
     inputs = {name: classifier_input(name, subjects, covered) for name in ("discriminant", "2dlda")}
     predictions = {name: cross_predict(*given, groups) for name, given in inputs.items()}
     predictions["ef-only"] = cross_predict(Discriminant, ef_percent[:, None], groups)
@@ -82,14 +82,14 @@ def _held_out_errors(subjects: Aligned, groups: Array, names: tuple[str, ...], s
     """Each subject against mean models that were made without it."""
     columns: dict[str, Array] = {}
 
-    def put(column: str, rows: Array, values: Array | float) -> None:
+    def put(column: str, rows: Array | int, values: Array | float) -> None:
         columns.setdefault(column, np.full(len(groups), np.nan))[rows] = values
 
     folds = assign_folds(groups)
     for held in folds == np.unique(folds)[:, None]:
         tested, others = subjects[held], [subjects[~held & (groups == n)] for n in range(len(names))]
         models = [MeanModel.of(group) for group in others]
-        for row in np.flatnonzero(held):
+        for row in np.flatnonzero(held).tolist():
             mean = np.nan_to_num(models[groups[row]].parameters[SYSTOLE])
             apart = template().apart_mm(filled(subjects.parameters[row, SYSTOLE], mean), mean)
             put("prediction_error_mm", row, apart * sizes_mm[row] / template().regions.size_mm)

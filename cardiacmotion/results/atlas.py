@@ -38,7 +38,7 @@ class Atlas:
     @property
     def covered(self) -> Array:
         """(phases,): those that every subject has."""
-        return self.aligned.covered.all(axis=0)
+        return self.aligned.shared_phases
 
     @cached_property
     def means(self) -> dict[str, MeanModel]:

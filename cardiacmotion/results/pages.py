@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -17,7 +17,7 @@ _TEMPLATES = Environment(
 )
 
 
-def json_number(value: float) -> float | None:
+def json_number(value: SupportsFloat) -> float | None:
     return round(float(value), 4) if math.isfinite(value) else None
 
 

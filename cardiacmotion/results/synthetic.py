@@ -35,7 +35,7 @@ class Synthetic:
             write_sequence(draft / "sequence.seq.nrrd", self.sequence)
             write_volume(draft / "labels.nii.gz", Volume(self.truth.labels.voxels[0], self.sequence.grid))
             write_point_list(draft / "landmarks.mrk.json", self.landmarks.named())
-            write_table(draft / "points.csv", dict(zip("lps", np.transpose(self.truth.points_lps), strict=True)))
+            write_table(draft / "points.csv", dict(zip("lps", np.asarray(self.truth.points_lps).T, strict=True)))
             self.truth.save(draft / "truth")
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,8 @@ from cardiacmotion.results.result import Result
 from cardiacmotion.strain.curves import Curves
 from cardiacmotion.strain.deformation import COMPONENTS
 
-Table = Mapping[str, Sequence[Any] | Array]
-"""Columns by name. NaN and None are empty cells."""
+Table = Mapping[str, Any]
+"""Columns by name, each a sequence or an array. NaN and None are empty cells."""
 
 
 def result_tables(result: Result) -> dict[str, Table]:

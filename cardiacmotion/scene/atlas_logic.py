@@ -27,7 +27,7 @@ class AtlasLogic(StudyLogic):
         return cohort
 
     def addToCohort(self, cohort: Node, subject: str, group: str, result: Group | Node | File) -> None:
-        record = result.record if isinstance(result, Group) else result
+        record: Any = result.record if isinstance(result, Group) else result
         row = cohort.AddEmptyRow()
         for column, text in enumerate(
             (subject, group, record.GetID() if is_a(record, "vtkMRMLTextNode") else str(record))

@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-import numpy as np
 from vtk.util.numpy_support import vtk_to_numpy
 
 from cardiacmotion.arrays import Array
@@ -14,6 +13,7 @@ from cardiacmotion.results.atlas import Atlas
 from cardiacmotion.results.atlas_comparison import AtlasComparison
 from cardiacmotion.results.atlas_storage import atlas_from_text, atlas_text
 from cardiacmotion.results.atlas_tables import atlas_tables
+from cardiacmotion.results.pages import json_number
 from cardiacmotion.results.surface import MovingWall, strain_values
 from cardiacmotion.scene.building import fill_sequence, fill_table, named_array, wall_node
 from cardiacmotion.scene.display import colour_wall
@@ -63,6 +63,6 @@ def show_abnormality(result: Group, comparison: AtlasComparison, against: str) -
         cells = model.GetPolyData().GetCellData()
         cells.AddArray(named_array("abnormality", scores[vtk_to_numpy(cells.GetArray("segment")).astype(int) - 1]))
     fill_table(result["abnormality"] or result.add("vtkMRMLTableNode", "abnormality"), comparison.table)
-    result.set_note("abnormality", np.where(np.isnan(scores), None, scores).tolist())  # type: ignore[call-overload]
+    result.set_note("abnormality", list(map(json_number, scores)))
     result.set_note("comparison", [*comparison.describe(), f"The wall shows how far each segment is from {against}."])
     colour_wall(result, "abnormality")

@@ -30,8 +30,8 @@ def main(folder: Path) -> None:
             outcome.labels  # noqa: B018 (cached here, so that the application does not wait for it)
     except Exception as error:
         outcome = InputError(describe_failure(error))
-    with (folder / "outcome").open("wb") as file:
-        pickle.dump(outcome, file, protocol=5)
+    with (folder / "outcome").open("wb") as answer:
+        pickle.dump(outcome, answer, protocol=5)
 
 
 if __name__ == "__main__":

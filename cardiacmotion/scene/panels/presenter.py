@@ -20,7 +20,8 @@ class Presenter:
     def parameters(self) -> Node:
         return self.logic.getParameterNode()
 
-    def node(self, role: str) -> Node | None:
+    def node(self, role: str) -> Node:
+        """Or None."""
         return self.parameters.GetNodeReference(role)
 
     def group(self, role: str) -> Group | None:

@@ -36,5 +36,7 @@ class StressView:
         for role, result, bullseye in zip(ROLES, results, self._bullseyes, strict=True):
             if result:
                 found = Shown.of(result, measure)
-                bullseye.show(found.at(found.es_frame), PALETTES[measure], found.poor, main and main.note("segment"))
+                bullseye.show(
+                    found.at(found.es_frame), PALETTES[measure], found.poor, main.note("segment") if main else None
+                )
                 getattr(self.ui, f"{role}Label").setText(result.note("description")[0].replace("   ", "\n"))

@@ -59,7 +59,7 @@ class StudyPresenter(Presenter):
     @property
     def shown(self) -> Shown | None:
         result = self.group("result")
-        return result and Shown.of(result, result["wall"].GetDisplayNode().GetActiveScalarName())
+        return Shown.of(result, result["wall"].GetDisplayNode().GetActiveScalarName()) if result else None
 
     def why_not_apply(self) -> str:
         """Empty if Apply can run."""
@@ -158,7 +158,7 @@ class StudyPresenter(Presenter):
         self._discard("handles")
         if shown:
             self.show_reference()
-            self.node("outline").SetDisplayVisibility(True)  # type: ignore[union-attr]
+            self.node("outline").SetDisplayVisibility(True)
             self.choose("handles", self.logic.addHandles(self.node("outline"), self.node("sequence")))
 
     def drag(self) -> None:

@@ -67,7 +67,7 @@ class View:
         if before is node:
             return
         for tag in tags:
-            before.RemoveObserver(tag)  # type: ignore[union-attr]
+            before.RemoveObserver(tag)
         react = then or partial(self._later.start, 0)
         self._watched[name] = node, [node.AddObserver(event, lambda *_: react()) for event in events] if node else []
 
