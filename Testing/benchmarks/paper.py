@@ -39,8 +39,8 @@ def run():
     ):
         rows = []
         for choice in choices:
-            runs = (tracked(studies[name], refine=False, **{setting: choice}) for name in ("normal", "rca"))
-            miss = np.concatenate([np.linalg.norm(found - truth, axis=-1) for truth, found in runs], axis=1)
+            truth, found = tracked(studies["rca"], refine=False, **{setting: choice})
+            miss = np.linalg.norm(found - truth, axis=-1)
             rows.append([f"`{choice}`", spread(miss[1:]), spread(miss[round(0.375 * echo.frames)]), spread(miss[-1])])
         table(f"{title}, `--no-refine`", [setting, "all frames, mm", "end-systole", "last frame"], rows)
 

@@ -61,3 +61,15 @@ def test_noise_gives_no_figures(echo):
     noise = np.random.default_rng(0).integers(1, 255, echo.sequence.voxels[:8].shape, np.uint8)
     result = cardiacmotion.track(ImageSequence(noise, echo.grid), echo.labels(), echo.landmarks(), surface_points=200)
     assert result.summary["ef_percent"] is result.summary["gls_percent"] is None
+
+
+def test_the_autoencoder_agrees_between_gpu_and_cpu(monkeypatch):
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    from cardiacmotion.flow.autoencoder import embed
+
+    cubes = np.random.default_rng(0).normal(0, 6**-1.5, (2000, 6, 6, 6))
+    on_gpu = embed(cubes)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert np.linalg.norm(embed(cubes) - on_gpu) < 0.05 * np.linalg.norm(on_gpu)

@@ -76,7 +76,7 @@ def correct(result: ResultInput, labels_at: ByFrame[LabelsInput] = (), through: 
     note = f"The user corrected frame {frames}. The tracking quality is still that of the first run."
     polyaffine = project(motion, ventricle.axes, ventricle.mesh, measures.ed_frame)
     changed = {"ventricle": ventricle, "motion": motion, "measures": measures, "polyaffine": polyaffine, "views": views}
-    return replace(found, **changed, pins=pins, notes=(*found.notes, note), beats=(), fingerprint=None)  # type: ignore[arg-type]
+    return replace(found, **changed, pins=pins, notes=(*found.notes, note), beats=())  # type: ignore[arg-type]
 
 
 def _listed(given: ByFrame[Any]) -> list[tuple[int, Any]]:

@@ -1,0 +1,50 @@
+"""What each release stored must reopen with the figures that it had. Each archive is of simulated hearts."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cardiacmotion
+from cardiacmotion.images.reading import read_sequence
+from cardiacmotion.scene.atlas_logic import AtlasLogic
+from cardiacmotion.scene.headless import headless_scene
+from cardiacmotion.scene.nodes import groups_of
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("version-*.zip")), ids=lambda path: path.stem)
+def stored(request, tmp_path):
+    shutil.unpack_archive(request.param, tmp_path)
+    return tmp_path
+
+
+def test_a_result(stored):
+    result, summary = cardiacmotion.load(stored / "result"), json.loads((stored / "result/summary.json").read_text())
+    assert result.measures.figures.items() <= summary.items()
+    assert len(result.pins.frames) == 1
+    points = np.loadtxt(stored / "result/points.csv", delimiter=",", skiprows=1)[:, 2:]
+    assert result.trajectories(result.points_lps).reshape(-1, 3) == pytest.approx(points, abs=1e-3)
+    assert np.array_equal(result.labels.voxels, read_sequence([stored / "result/labels.seq.nrrd"]).voxels)
+
+
+def test_an_atlas_still_gives_its_comparison(stored):
+    then, now = cardiacmotion.load(stored / "comparison"), cardiacmotion.compare_to_atlas(stored / "atlas", stored / "result")
+    assert now.scores == pytest.approx(then.scores, abs=0.01, nan_ok=True)
+    assert now.distances["residual_mm"] == pytest.approx(then.distances["residual_mm"], abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["result", "atlas", "comparison", "side-by-side", "markers", "simulation"])
+def test_each_folder_saves_again(stored, name):
+    found = cardiacmotion.load(stored / name)
+    found.save(stored / "again")
+    assert cardiacmotion.load(stored / "again").describe() == found.describe()
+
+
+def test_a_scene(stored):
+    with headless_scene() as (scene, _):
+        assert scene.ReadFromMRB(str(stored / "scene.mrb"), True)
+        logic, (atlas,) = AtlasLogic(scene), groups_of(scene, "atlas")
+        assert logic.getResult(logic.results()[0]).summary == cardiacmotion.load(stored / "result").summary
+        assert logic.compareToAtlas(atlas, logic.results()[0]).predicted_group == "normal"
