@@ -30,7 +30,10 @@ def test_a_result(stored):
 
 
 def test_an_atlas_still_gives_its_comparison(stored):
-    then, now = cardiacmotion.load(stored / "comparison"), cardiacmotion.compare_to_atlas(stored / "atlas", stored / "result")
+    then, now = (
+        cardiacmotion.load(stored / "comparison"),
+        cardiacmotion.compare_to_atlas(stored / "atlas", stored / "result"),
+    )
     assert now.scores == pytest.approx(then.scores, abs=0.01, nan_ok=True)
     assert now.distances["residual_mm"] == pytest.approx(then.distances["residual_mm"], abs=0.01)
 

@@ -1,5 +1,6 @@
 """Runs one command. Bad input exits 2 with one line."""
 
+import io
 import signal
 import sys
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ from cardiacmotion.errors import InputError, describe_failure
 
 def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stopped run removes its draft
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a subject's name must not end a batch on a narrow console
     try:
         options = vars(build_parser().parse_args(arguments))
         from cardiacmotion.cli import actions

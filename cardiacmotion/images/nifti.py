@@ -68,8 +68,8 @@ def _volumes(header: nibabel.Nifti1Header, stream: Any, role: str) -> Array:
 
 
 def _grid(to_ras: Array, spacing: Array, shape: tuple[int, ...], mm: float) -> Grid:
-    """A matrix of unit steps gives directions only, and the spacing is then the header's."""
+    """As in Slicer, the spacing is `pixdim` and the matrix gives directions, unless `pixdim` was left at 1."""
     steps = to_ras[:3, :3].T
-    if np.allclose(np.linalg.norm(steps, axis=1), 1, atol=0.01):
+    if spacing.all() and not np.allclose(spacing, 1):
         steps = unit(steps) * spacing[:, None]
     return Grid(shape, mm * steps[::-1] * RAS_TO_LPS, mm * to_ras[:3, 3] * RAS_TO_LPS)

@@ -77,7 +77,7 @@ def _rows(lines: list[str], start: int, separator: str, names: list[str], role: 
     rows = []
     reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
     for cells in reader:
-        cells = [cell.strip() for cell in cells]
+        cells = [cell.strip().strip("\0") for cell in cells]
         place = f"line {start + 1 + reader.line_num} of {role}"
         if any(cells[len(names) :]):
             raise InputError(f"{place} has more cells than the header; put quotes around any that holds '{separator}'")

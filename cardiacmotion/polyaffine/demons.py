@@ -1,6 +1,7 @@
 """PolyLogDemons: log-domain demons, projected onto the polyaffine model at every step (McLeod et al., II-A)."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy import linalg
@@ -15,6 +16,9 @@ from cardiacmotion.parallel import threaded_map
 from cardiacmotion.polyaffine.penalties import incompressibility, neighbour_similarity, shear, weighted_normal
 from cardiacmotion.polyaffine.regions import Regions
 from cardiacmotion.polyaffine.transform import Flow, Polyaffine
+
+
+FEW_FRAMES = 6
 
 
 @dataclass(frozen=True)
@@ -71,12 +75,20 @@ def fit_polyaffine(wall: Wall, regions: Regions, images: ScaleSpace, cycle: Cycl
     rounds = max(demons.rounds, round(2 * demons.pair_rounds / cycle.frames))
     coefficients = np.zeros((cycle.frames, flow.design.shape[1], 3))
 
+    def register(start: Array, frame: int) -> Array:
+        for level in levels:
+            for _ in range(rounds):
+                start = level.step(start, flow, frame)
+        return start
+
     def follow(frames: list[int]) -> None:
         current = coefficients[cycle.reference]
         for frame in frames:
-            for level in levels:
-                for _ in range(rounds):
-                    current = level.step(current, flow, frame)
+            starts = [current]
+            if cycle.frames < FEW_FRAMES:  # the neighbour is far, and the wall could settle on the wrong edge
+                starts.append(levels[0].best_guess(regions, frame))
+            found = [register(start, frame) for start in starts]
+            current = min(found, key=lambda fit: levels[1].cost(fit, flow, frame)) if len(found) > 1 else found[0]
             coefficients[frame] = current
 
     threaded_map(follow, cycle.outwards())
@@ -135,6 +147,29 @@ class _Level:
         )
         pull = (self._design.T @ update).ravel() / max(len(update), 1) - self._penalty @ coefficients.ravel()
         return coefficients + (self._inverse @ pull).reshape(coefficients.shape)
+
+    def cost(self, coefficients: Array, flow: Flow, frame: int) -> float:
+        """What the steps lower, roughly."""
+        difference = self._values - self._scale.sample(frame, flow.move(coefficients, self._points))
+        flat = coefficients.ravel()
+        return float(
+            np.mean(np.square(difference) / (dot(self._slopes, self._slopes) + self._floor))
+            + flat @ self._penalty @ flat
+        )
+
+    def best_guess(self, regions: Regions, frame: int) -> Array:
+        """The best of some whole-heart shrinkings and sideways shifts, as coefficients."""
+        axes, size = regions.axes, regions.size_mm
+        guesses = [
+            (shrink * np.array([1, 1, 0.6]), size * np.array([x, y, 0]))
+            for shrink, x, y in product((-0.36, -0.24, -0.12, 0.0, 0.15, 0.3), *[np.linspace(-0.3, 0.3, 5)] * 2)
+        ]
+        points = axes.to_heart(self._points)
+        moved = axes.to_lps(np.array([points * np.exp(rates) + shift for rates, shift in guesses]))
+        rates, shift = guesses[int(np.square(self._scale.sample(frame, moved) - self._values).sum(axis=1).argmin())]
+        matrix = axes.directions_lps.T * rates @ axes.directions_lps
+        velocities = (axes.to_heart(regions.centres_lps) * rates + shift) @ axes.directions_lps
+        return np.concatenate([np.vstack([size * matrix, velocity]) for velocity in velocities])
 
     def _read(self, frame: int, points_lps: Array) -> tuple[Array, Array]:
         grid = self._scale.grid
