@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cardiacmotion.flow.network import Network, build_network
-from cardiacmotion.flow.solvers import solve_matching, solve_lp
+from cardiacmotion.flow.solvers import solve_lp, solve_matching
 from cardiacmotion.flow.tracking import best_paths
 
 

@@ -113,3 +113,10 @@ def test_real_cine(data):
     assert (result.summary["ed_frame"], result.summary["es_frame"]) == (18, 7)
     assert result.summary["edv_ml"] == pytest.approx(196.1, abs=0.1)
     assert result.summary["ef_percent"] == pytest.approx(26.0, abs=5)
+
+
+def test_a_pair_whose_heart_also_moves_far_sideways(pair, pair_result):
+    voxels = pair[0].voxels.copy()
+    voxels[1] = np.roll(voxels[1], (4, -3), (1, 2))
+    result = cardiacmotion.fit(ImageSequence(voxels, pair[0].grid), *pair[1:])
+    assert result.summary["ef_percent"] == pytest.approx(pair_result.summary["ef_percent"], abs=4)

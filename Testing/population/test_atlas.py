@@ -191,3 +191,11 @@ def test_rest_and_stress(results, tmp_path, run):
     assert change == pytest.approx(results[6].summary["gcs_percent"] - results[0].summary["gcs_percent"], abs=0.02)
     assert change < -2
     assert list(cardiacmotion.load(tmp_path / "out").figures) == ["rest", "stress"]
+
+
+def test_a_mode_plays_either_side_of_the_mean(atlas, tmp_path):
+    low, mean, high = (atlas.model("normal", 1, deviations).points_lps[SYSTOLE] for deviations in (-2, 0, 2))
+    assert np.abs(high - low).max() > 1
+    assert (low + high) / 2 == pytest.approx(mean, abs=0.2 * np.abs(high - low).max())
+    atlas.save_model(tmp_path / "model", mode=2, deviations=2, kind="cp")
+    assert len(list(tmp_path.glob("model/wall/*.vtp"))) == 30

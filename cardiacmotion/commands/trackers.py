@@ -37,6 +37,8 @@ from cardiacmotion.strain.quality import tracking_quality
 from cardiacmotion.strain.timing import FEWEST_FRAMES
 
 MOST_REGIONS = 255
+POINTS_BEYOND_MM = 15.0
+"""Past the motion's grid, points move as its edge does."""
 MOST_FRAMES_IN_BEAT = 250
 
 
@@ -163,7 +165,7 @@ def _region_shares(regions: LabelsInput, subject: Subject) -> dict[str, Array]:
 
 
 def _check_points(points_lps: Array | None, reach: Grid) -> None:
-    if points_lps is not None and len(far := np.flatnonzero(~reach.contains(points_lps))):
+    if points_lps is not None and len(far := np.flatnonzero(reach.beyond_mm(points_lps) > POINTS_BEYOND_MM)):
         raise InputError(
             f"{len(far)} of the points, from point {far[0]}, are too far from the ventricle for its motion to be "
             "known there; check that they are in LPS millimetres"

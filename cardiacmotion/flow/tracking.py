@@ -8,7 +8,7 @@ from cardiacmotion.arrays import Array, length, perpendicular
 from cardiacmotion.flow.features import describe
 from cardiacmotion.flow.network import Network, build_network
 from cardiacmotion.flow.sampling import MovingSurface, sample_feet
-from cardiacmotion.flow.solvers import solve_matching, solve_lp
+from cardiacmotion.flow.solvers import solve_lp, solve_matching
 from cardiacmotion.images.scales import Scale
 from cardiacmotion.motion.cycle import Cycle
 from cardiacmotion.motion.tracks import Tracks

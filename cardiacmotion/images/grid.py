@@ -62,6 +62,11 @@ class Grid:
         index = self.to_index(points_lps)
         return np.all((index >= -0.5) & (index <= np.array(self.shape) - 0.5), axis=-1)
 
+    def beyond_mm(self, points_lps: Array) -> Array:
+        """How far outside the grid each point lies."""
+        index = self.to_index(points_lps)
+        return length((index - np.clip(index, -0.5, np.array(self.shape) - 0.5)) @ self.steps_lps)
+
     def matches(self, other: "Grid") -> bool:
         """Whether both have the same voxels, up to the rounding of a file's header."""
         apart = length(self.corners_lps() - other.corners_lps()).max()

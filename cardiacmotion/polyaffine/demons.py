@@ -17,7 +17,6 @@ from cardiacmotion.polyaffine.penalties import incompressibility, neighbour_simi
 from cardiacmotion.polyaffine.regions import Regions
 from cardiacmotion.polyaffine.transform import Flow, Polyaffine
 
-
 FEW_FRAMES = 6
 
 

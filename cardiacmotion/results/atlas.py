@@ -10,10 +10,18 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
+from cardiacmotion.parallel import one_blas_thread
 from cardiacmotion.population.alignment import Aligned
 from cardiacmotion.population.means import MeanModel, mean_and_spread
 from cardiacmotion.population.modes import KINDS, Modes
+from cardiacmotion.population.space import from_common, template
+from cardiacmotion.results.folders import Format
+from cardiacmotion.results.paraview import write_moving_wall
+from cardiacmotion.results.surface import MovingWall, strain_values
 from cardiacmotion.settings import AtlasSettings
+from cardiacmotion.strain.deformation import cell_strain
+
+MODEL = Format("CardiacMotion model", "model.json", 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +76,18 @@ class Atlas:
         if kind not in KINDS or not 1 <= mode <= len(self.modes[kind, group].patterns):
             raise InputError(f"the atlas has no {kind} mode {mode}")
         return mean[self.covered] + self.modes[kind, group].departure(mode - 1, deviations)
+
+    @one_blas_thread()
+    def model(self, *choice: Any, **named: Any) -> MovingWall:
+        """The template ventricle, beating with `motion(*choice, **named)` and carrying its strain."""
+        plain = template()
+        nodes = from_common(self.motion(*choice, **named), plain.regions).trajectories(plain.mesh.nodes_lps, plain.flow)
+        return MovingWall.of(nodes, strain_values(cell_strain(nodes, 0, "engineering", "mid-wall", sheared=False)))
+
+    def save_model(self, folder: str | PathLike[str], *choice: Any, **named: Any) -> None:
+        """Write that model for ParaView."""
+        with MODEL.writing(Path(folder), {}) as draft:
+            write_moving_wall(self.model(*choice, **named), None, draft)
 
     def describe(self) -> list[str]:
         checks = self.validation

@@ -10,9 +10,9 @@ from cardiacmotion.results.pages import render
 from cardiacmotion.results.surface import MovingWall
 
 
-def write_moving_wall(wall: MovingWall, times_ms: Array | None, folder: Path, name: str = "wall") -> None:
-    (folder / name).mkdir()
-    files = [f"{name}/frame-{frame:03d}.vtp" for frame in range(len(wall.points_lps))]
+def write_moving_wall(wall: MovingWall, times_ms: Array | None, folder: Path) -> None:
+    (folder / "wall").mkdir()
+    files = [f"wall/frame-{frame:03d}.vtp" for frame in range(len(wall.points_lps))]
     faces = {
         "connectivity": _encoded(wall.quads, "<i4"),
         "offsets": _encoded(4 * np.arange(len(wall.quads)) + 4, "<i4"),
@@ -22,7 +22,7 @@ def write_moving_wall(wall: MovingWall, times_ms: Array | None, folder: Path, na
         points = _encoded(wall.points_lps[frame], "<f4")
         render("surface.vtp", folder / file, wall=wall, points=points, faces=faces, values=values)
     times = range(len(files)) if times_ms is None else times_ms.tolist()
-    render("frames.pvd", folder / f"{name}.pvd", frames=zip(times, files, strict=True))
+    render("frames.pvd", folder / "wall.pvd", frames=zip(times, files, strict=True))
 
 
 def _encoded(values: Array, dtype: str) -> str:

@@ -96,7 +96,7 @@ class AtlasLogic(StudyLogic):
         """A model that beats with a group's mean, or the cohort's, moved along a mode that counts from 1."""
         from cardiacmotion.scene.atlas_nodes import show_motion
 
-        return show_motion(as_group(atlas), self.getAtlas(atlas).motion(group, mode, deviations, kind))
+        return show_motion(as_group(atlas), self.getAtlas(atlas).model(group, mode, deviations, kind))
 
     def compareToAtlas(
         self, atlas: Group | Node, result: Group | Node, group: str | None = None, mix_modalities: bool = False

@@ -4,22 +4,19 @@ from functools import lru_cache
 
 from vtk.util.numpy_support import vtk_to_numpy
 
-from cardiacmotion.arrays import Array
 from cardiacmotion.images.writing import frame_index
-from cardiacmotion.parallel import one_blas_thread
 from cardiacmotion.population.alignment import PHASES
-from cardiacmotion.population.space import from_common, template
 from cardiacmotion.results.atlas import Atlas
 from cardiacmotion.results.atlas_comparison import AtlasComparison
 from cardiacmotion.results.atlas_storage import atlas_from_text, atlas_text
 from cardiacmotion.results.atlas_tables import atlas_tables
 from cardiacmotion.results.pages import json_number
-from cardiacmotion.results.surface import MovingWall, strain_values
+from cardiacmotion.results.surface import MovingWall
 from cardiacmotion.scene.building import fill_sequence, fill_table, named_array, wall_node
 from cardiacmotion.scene.display import colour_wall
 from cardiacmotion.scene.nodes import Group, Node
 from cardiacmotion.scene.playing import add_chart, add_playing
-from cardiacmotion.strain.deformation import COMPONENTS, cell_strain
+from cardiacmotion.strain.deformation import COMPONENTS
 
 stored_atlas = lru_cache(maxsize=1)(atlas_from_text)
 
@@ -35,22 +32,20 @@ def add_atlas(scene: Node, atlas: Atlas) -> Group:
         for n, component in enumerate(COMPONENTS[:3]):
             curves = {name: model.strain[:, -1, n] for name, model in atlas.means.items()}
             add_chart(group, f"{component} strain", ("aligned cycle, %", 100 * PHASES), curves, "%")
-        show_motion(group, atlas.motion(atlas.groups[0]))
+        show_motion(group, atlas.model(atlas.groups[0]))
     return group
 
 
-@one_blas_thread()
-def show_motion(group: Group, parameters: Array) -> Node:
-    """On the template ventricle. The same model is used again, so it keeps playing while a slider moves."""
-    nodes = from_common(parameters, template().regions).trajectories(template().mesh.nodes_lps, template().flow)
-    wall = MovingWall.of(nodes, strain_values(cell_strain(nodes, 0, "engineering", "mid-wall", sheared=False)))
-    frames, index = (wall_node(wall, frame) for frame in range(len(nodes))), frame_index(None, range(len(nodes)))
+def show_motion(group: Group, wall: MovingWall) -> Node:
+    """The same model is used again, so it keeps playing while a slider moves."""
+    count = len(wall.points_lps)
+    frames, index = (wall_node(wall, frame) for frame in range(count)), frame_index(None, range(count))
     if group["wall"] is None:
         add_playing(group, "wall", frames, index)
         colour_wall(group, "circumferential_percent")
     else:
         modifying = group["wall frames"].StartModify()
-        if group["wall frames"].GetNumberOfDataNodes() != len(nodes):
+        if group["wall frames"].GetNumberOfDataNodes() != count:
             group["wall frames"].RemoveAllDataNodes()
         fill_sequence(group["wall frames"], frames, index).EndModify(modifying)
         group["browser"].Modified()

@@ -132,7 +132,6 @@ class Borders:
             steps = best_ring(scores - look.thickness * (0.5 + 0.5 * attempt) * astray, look.outer_stiffness)
             sure = np.square(np.take_along_axis(edges, steps[..., None], axis=2)[..., 0])
             usual = smooth_ring(along_axis(depths[steps] / slant, sure, look.planes_mm / self._spacing), 2) * slant
-        self.edge_share = float(sure.mean())
         self.outer = smooth_ring(base + depths[steps] + look.steadiness * (usual - depths[steps]), look.outer_harmonics)
         self.outer = self._steadied(self.outer) + look.outer_margin_mm * self.size
         # Where the wall seems much thicker than its neighbours, the rest is trabeculae.

@@ -54,8 +54,7 @@ def wall_around(image: Volume, cavity: Volume, landmarks: Landmarks | None) -> V
 
 def _checked_axes(landmarks: Landmarks, grid: Grid) -> Axes:
     for name, point in landmarks.named().items():
-        index = grid.to_index(point)
-        if length((index - np.clip(index, -0.5, np.array(grid.shape) - 0.5)) @ grid.steps_lps) > 8:
+        if grid.beyond_mm(point) > 8:
             raise InputError(f"the landmark '{name}' is outside the image")
     apart = float(length(landmarks.base - landmarks.apex))
     if not LENGTH_RANGE_MM[0] < apart < LENGTH_RANGE_MM[1]:
