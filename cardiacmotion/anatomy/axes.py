@@ -12,6 +12,8 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.images.grid import USUAL_APEX_LPS, Volume, thick_axes
 
 LANDMARK_TOLERANCE_MM = 15.0
+OPPOSITE_DEGREES = 155.0
+"""Insertions farther apart than this do not say on which side the septum is: a large right ventricle spans 200."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +48,12 @@ def find_axes(outline: Outline, landmarks: Landmarks | None) -> Axes:
     if landmarks is None:
         return _axes(apex, base, _insertions(outline, apex, base))
     _check(landmarks, outline, apex, base)
-    return axes_from_landmarks(landmarks)
+    return axes_from_landmarks(landmarks, _spokes_to_neighbour(outline, landmarks.apex, landmarks.base))
 
 
-def axes_from_landmarks(landmarks: Landmarks) -> Axes:
-    return _axes(landmarks.apex, landmarks.base, (landmarks.anterior_insertion, landmarks.inferior_insertion))
+def axes_from_landmarks(landmarks: Landmarks, to_right_ventricle: Array | None = None) -> Axes:
+    insertions = (landmarks.anterior_insertion, landmarks.inferior_insertion)
+    return _axes(landmarks.apex, landmarks.base, insertions, to_right_ventricle)
 
 
 def axes_of_cavity(cavity: Volume) -> Axes:
@@ -58,19 +61,27 @@ def axes_of_cavity(cavity: Volume) -> Axes:
     return _axes(*_ends(Outline(Volume(CAVITY * (cavity.voxels != 0).astype(np.uint8), cavity.grid))), None)
 
 
-def _axes(apex: Array, base: Array, insertions: tuple[Array, Array] | None) -> Axes:
-    z = unit(base - apex)
+def _axes(
+    apex: Array, base: Array, insertions: tuple[Array, Array] | None, to_right_ventricle: Array | None = None
+) -> Axes:
+    z, length_mm = unit(base - apex), float(length(base - apex))
     if insertions is None:
         x = unit(perpendicular(np.eye(3)[np.abs(z).argmin()], z))
-        return Axes(apex, np.stack([x, np.cross(x, z), z]), float(length(base - apex)), None)
+        return Axes(apex, np.stack([x, np.cross(x, z), z]), length_mm, None)
     x, inferior = (unit(perpendicular(point - apex, z)) for point in insertions)
-    septum = float(np.arccos(np.clip(x @ inferior, -1, 1)))
-    if not 30 < np.degrees(septum) < 178:
+    y = np.cross(z, x) * np.copysign(1, np.cross(z, x) @ inferior)
+    septum = float(np.arctan2(inferior @ y, inferior @ x))
+    if np.degrees(septum) < 30:
         raise InputError(
             f"the landmarks 'anterior insertion' and 'inferior insertion' are {np.degrees(septum):.0f} degrees "
             "apart around the long axis, which does not mark a septum; about 120 is usual"
         )
-    return Axes(apex, np.stack([x, unit(perpendicular(inferior, x)), z]), float(length(base - apex)), septum)
+    if to_right_ventricle is not None and np.degrees(septum) > 120:
+        if np.median(to_right_ventricle @ (x * np.cos(septum / 2) + y * np.sin(septum / 2))) < 0:
+            y, septum = -y, 2 * np.pi - septum
+    elif np.degrees(septum) > OPPOSITE_DEGREES:
+        return _axes(apex, base, None)
+    return Axes(apex, np.stack([x, y, z]), length_mm, septum)
 
 
 def _ends(outline: Outline) -> tuple[Array, Array]:
@@ -104,14 +115,20 @@ def _ends(outline: Outline) -> tuple[Array, Array]:
     return apex, base
 
 
-def _insertions(outline: Outline, apex: Array, base: Array) -> tuple[Array, Array] | None:
-    """The ends of the septum, if a right ventricle is drawn and the header holds the patient's real axes."""
-    z = unit(base - apex)
-    if outline.neighbour_lps is None or -z @ USUAL_APEX_LPS < 0.7:
+def _spokes_to_neighbour(outline: Outline, apex: Array, base: Array) -> Array | None:
+    """Unit vectors from the long axis to the right ventricle at mid level, if it is drawn."""
+    if outline.neighbour_lps is None:
         return None
+    z = unit(base - apex)
     level = (outline.neighbour_lps - apex) @ z / length(base - apex)
     spokes = unit(perpendicular(outline.neighbour_lps[np.abs(level - 0.5) < 0.2] - apex, z))
-    if len(spokes) < 10:
+    return spokes if len(spokes) >= 10 else None
+
+
+def _insertions(outline: Outline, apex: Array, base: Array) -> tuple[Array, Array] | None:
+    """The ends of the septum, if a right ventricle is drawn and the header holds the patient's real axes."""
+    z, spokes = unit(base - apex), _spokes_to_neighbour(outline, apex, base)
+    if spokes is None or -z @ USUAL_APEX_LPS < 0.7:
         return None
     septum = unit(spokes.mean(axis=0))
     anterior = np.cross(z, septum)

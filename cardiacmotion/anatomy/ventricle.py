@@ -30,6 +30,11 @@ def model_ventricle(drawn: Volume, landmarks: Landmarks | None, image: Grid) -> 
         outline = shifts.align_outline(outline)
         landmarks = landmarks and Landmarks(*(point + shifts.at(point) for point in landmarks.named().values()))
     axes = find_axes(outline, landmarks)
+    if landmarks is not None and not axes.oriented:
+        notes.append(
+            "The two insertions lie nearly opposite each other, so the septum could be on either side. "
+            "Draw the right ventricle in the outline to get the segments."
+        )
     if axes.oriented and landmarks is None:
         notes.append("The segments are numbered from the right-ventricle label and the patient's axes.")
     wall = fit_wall(outline, axes)

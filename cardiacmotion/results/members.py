@@ -39,7 +39,7 @@ def read_member(result: Result | Path, role: str) -> Member:
                 "{strain} strain, {layer}".format_map(summary["settings"]),
             )
     if not member.polyaffine.regions.axes.oriented:
-        raise InputError(f"{role} has no segment orientation; run it again with landmarks")
+        raise InputError(f"{role} has no segment orientation; run it again with landmarks that mark the septum")
     if np.isnan(member.cavity_ml).any():
         raise InputError(f"{role} has no global figures, because most of its wall could not be tracked")
     return member

@@ -74,7 +74,7 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
         return not why
 
     untracked = GLOBAL in segment_gaps and "the images do not show most of the wall well enough to track"
-    unoriented = not ventricle.axes.oriented and "without landmarks the segments cannot be told apart"
+    unoriented = not ventricle.axes.oriented and "no landmarks mark the septum, so the segments are unknown"
     if unoriented:
         left_out["segments"] = unoriented
     (edv, wall), esv, surface = volumes[ed], volumes[es, 0], settings.body_surface_m2
