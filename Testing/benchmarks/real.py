@@ -17,13 +17,14 @@ HEAD = ["wall Dice", "cavity Dice", "EF error", "wall volume change, %", "folded
 def scores(study, result):
     before, after = study.expert(result.ventricle.shifts.grid)
     found, volumes, summary = result.labels.voxels[study.es], result.measures.volumes_ml[:, 1], result.summary
+    ef, *strains = np.array([summary[f"{name}_percent"] for name in ("ef", "gls", "gcs", "grs")], dtype=float)
     return [
         dice(found == 2, after == 2),
         dice(found == 1, after == 3),
-        abs(summary["ef_percent"] - ejection(before == 3, after == 3)),
+        abs(ef - ejection(before == 3, after == 3)),
         100 * abs(volumes[study.es] / volumes[study.ed] - 1),
         (result.motion.volume_ratios(study.es) <= 0).sum(),
-        *(summary[f"{name}_percent"] for name in ("gls", "gcs", "grs")),
+        *strains,
     ]
 
 
