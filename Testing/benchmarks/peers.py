@@ -12,10 +12,14 @@ PEERS = {"echo": ("demons-chain", "elastix-chain"), "cine": ("demons-reference",
 
 
 def peer(case, name, afresh):
-    """Its seconds and errors. The errors are kept; only a peer that is run `afresh` is timed."""
+    """Its own count of seconds, which leaves out its start-up, and its errors.
+
+    The errors are kept; only a peer that is run `afresh` is timed.
+    """
     kept, seconds = OUT / f"{case.name}-{name}.json", np.nan
     if afresh or not kept.exists():
-        seconds, _, _ = timed(SHARED / "peers/track_with_peer.py", case, name, kept.with_suffix(".npy"))
+        report = timed(SHARED / "peers/track_with_peer.py", case, name, kept.with_suffix(".npy"))[2]
+        seconds = float(report.split(" s wall")[0].split()[-1])
         kept.write_text(json.dumps(errors(np.load(case / "true-points.npy"), np.load(kept.with_suffix(".npy")))))
     return [seconds, *json.loads(kept.read_text())]
 

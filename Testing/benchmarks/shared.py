@@ -4,7 +4,6 @@ import os
 import runpy
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -20,6 +19,13 @@ SHARED = Path(os.environ.get("CARDIACMOTION_DATA", ROOT.parent / "shared"))
 OUT = ROOT / "out" / "benchmark"
 ERRORS = ("systole_mm", "radial_points", "circumferential_points", "longitudinal_points")
 ERROR_TITLES = ("mm", "radial", "circumferential", "longitudinal")
+# A child's peak memory starts from its parent's, so a small process stands between.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, sep="\\n")
+"""
 
 
 @dataclass(frozen=True)
@@ -91,15 +97,10 @@ def ejection(before, after):
 
 def timed(*command, **environment):
     """Seconds, peak megabytes and the output of a Python command line."""
-    start = time.perf_counter()
-    child = subprocess.Popen(
-        [sys.executable, "-B", *map(str, command)], stdout=subprocess.PIPE, text=True, env=os.environ | environment
-    )
-    output = child.stdout.read()
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024, output
+    line = [sys.executable, "-S", "-c", LAUNCHER, sys.executable, "-B", *map(str, command)]
+    done = subprocess.run(line, stdout=subprocess.PIPE, text=True, env=os.environ | environment, check=True)
+    *output, seconds, kilobytes = done.stdout.splitlines()
+    return float(seconds), int(kilobytes) / 1024, "\n".join(output)
 
 
 def ours(*arguments, **environment):

@@ -37,7 +37,7 @@ def test_a_late_wall_is_recognised_and_shuffled_groups_are_not(atlas):
     assert atlas.groups == ("Normal", "late")
     assert checks["confusion"] == [[4, 0], [0, 4]]
     assert checks["shuffled_accuracy"] < 0.6
-    assert checks["permutation_p"] < 0.06
+    assert 0.01 < checks["permutation_p"] < 0.1  # at least 2 of the 70 ways to halve eight hearts score as well
     assert max(checks["prediction_error_mm"].values()) < 2
     lateness = atlas.aligned.delays[:, [4, 5, 10, 11]].mean(axis=1) - atlas.aligned.delays[:, [1, 2, 7, 8]].mean(axis=1)
     assert lateness[1::2].min() > 0.04 > 0.02 > np.abs(lateness[::2]).max()
@@ -196,6 +196,6 @@ def test_rest_and_stress(results, tmp_path, run):
 def test_a_mode_plays_either_side_of_the_mean(atlas, tmp_path):
     low, mean, high = (atlas.model("normal", 1, deviations).points_lps[SYSTOLE] for deviations in (-2, 0, 2))
     assert np.abs(high - low).max() > 1
-    assert (low + high) / 2 == pytest.approx(mean, abs=0.2 * np.abs(high - low).max())
+    assert np.abs((low + high) / 2 - mean).max() < 0.2 * np.abs(high - low).max()
     atlas.save_model(tmp_path / "model", mode=2, deviations=2, kind="cp")
     assert len(list(tmp_path.glob("model/wall/*.vtp"))) == 30

@@ -2,7 +2,7 @@
 
 import numpy as np
 import slicer
-import vtk
+from vtkmodules.vtkFiltersCore import vtkAssignAttribute
 
 from cardiacmotion.errors import InputError
 from cardiacmotion.results.bullseye import PALETTES, Palette, measure_title
@@ -75,7 +75,7 @@ def _colour_by(shown: Node, array: str, palette: Palette, group: Group, role: st
     function.RemoveAllPoints()
     for value in np.linspace(palette.low, palette.high, len(palette.colours)):
         function.AddRGBPoint(value, *palette.rgb(value))
-    shown.SetActiveScalar(array, vtk.vtkAssignAttribute.CELL_DATA)
+    shown.SetActiveScalar(array, vtkAssignAttribute.CELL_DATA)
     shown.SetAndObserveColorNodeID(colours.GetID())
     shown.SetScalarRangeFlag(shown.UseManualScalarRange)
     shown.SetScalarRange(palette.low, palette.high)
