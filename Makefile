@@ -15,6 +15,7 @@ lint: .venv/installed-test
 	$(BIN)/mypy
 
 benchmark: .venv/installed-benchmark
+	$(BIN)/python -m compileall -q cardiacmotion
 	$(BIN)/python -B Testing/benchmarks/run.py $(PARTS)
 
 extension:

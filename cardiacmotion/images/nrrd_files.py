@@ -1,12 +1,14 @@
 """NRRD files, which can keep their frames on any axis."""
 
+import gzip
 import os
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import nrrd
 import numpy as np
+from nrrd.reader import _determine_datatype
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
@@ -27,7 +29,7 @@ def read_nrrd(path: Path, role: str) -> ImageFile:
                     f"{role} is not a 3D volume or a series of them; a 2D clip must be exported again as 3D"
                 )
             spatial, listed = _axes(header, role)
-            voxels = nrrd.read_data(header, file, os.fspath(path))
+            voxels = _voxels(header, file, path)
         volumes = np.array(
             voxels.transpose(*listed, *spatial[::-1]), voxels.dtype.newbyteorder("="), copy=None, ndmin=4
         )
@@ -38,6 +40,20 @@ def read_nrrd(path: Path, role: str) -> ImageFile:
         raise
     except (OSError, EOFError, ValueError, LookupError, TypeError, StopIteration, zlib.error, nrrd.NRRDError) as error:
         raise unreadable(role) from error
+
+
+def _voxels(header: dict[str, Any], file: BinaryIO, path: Path) -> Array:
+    """What Slicer saves is unpacked a slab at a time, because pynrrd would hold a large clip three times over."""
+    elsewhere = {"datafile", "lineskip", "byteskip"} & {key.replace(" ", "") for key in header}
+    if header["encoding"] not in ("gzip", "gz") or elsewhere:
+        return nrrd.read_data(header, file, os.fspath(path))
+    voxels = np.empty(header["sizes"][::-1], _determine_datatype(header))
+    with gzip.GzipFile(fileobj=file) as stream:
+        for slab in voxels:
+            slab[:] = np.frombuffer(stream.read(slab.nbytes), slab.dtype).reshape(slab.shape)
+        if stream.read(1):  # reaching the end also checks the checksum
+            raise ValueError("more voxels than the header gives")
+    return voxels.T
 
 
 def _axes(header: dict[str, Any], role: str) -> tuple[list[int], list[int]]:
