@@ -17,7 +17,7 @@ include(${Slicer_USE_FILE})
 file(GLOB_RECURSE ENGINE_SCRIPTS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS cardiacmotion/*.py)
 file(GLOB ENGINE_RESOURCES RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
   cardiacmotion/py.typed
-  cardiacmotion/results/templates/*
+  cardiacmotion/reports/templates/*
   cardiacmotion/scene/panels/*.txt
   cardiacmotion/scene/panels/*.ui
   )

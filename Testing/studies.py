@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 import cardiacmotion
-from cardiacmotion.images.markups import write_point_list
-from cardiacmotion.images.sequence import ImageSequence
-from cardiacmotion.images.writing import write_sequence, write_volume
+from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.io.markups import write_point_list
+from cardiacmotion.io.writing import write_sequence, write_volume
 from cardiacmotion.simulation.cine import Cine, simulate_cine
 from cardiacmotion.simulation.echo import Echo, simulate_echo
 from cardiacmotion.simulation.heart import Heart

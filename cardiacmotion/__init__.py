@@ -7,38 +7,40 @@ cardiacmotion.load("result").summary["gls_percent"]
 ```
 """
 
+import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from cardiacmotion.errors import InputError as InputError
 
 if TYPE_CHECKING:
-    from cardiacmotion.commands.atlases import build_atlas as build_atlas
-    from cardiacmotion.commands.atlases import compare_to_atlas as compare_to_atlas
-    from cardiacmotion.commands.batch import batch as batch
-    from cardiacmotion.commands.compare import compare as compare
-    from cardiacmotion.commands.corrections import correct as correct
-    from cardiacmotion.commands.loading import load as load
-    from cardiacmotion.commands.markers import markers as markers
-    from cardiacmotion.commands.outlines import outline as outline
-    from cardiacmotion.commands.synthesis import simulate_from_atlas as simulate_from_atlas
-    from cardiacmotion.commands.trackers import fit as fit
-    from cardiacmotion.commands.trackers import track as track
+    from cardiacmotion.api.atlases import build_atlas as build_atlas
+    from cardiacmotion.api.atlases import compare_to_atlas as compare_to_atlas
+    from cardiacmotion.api.atlases import simulate_from_atlas as simulate_from_atlas
+    from cardiacmotion.api.batches import batch as batch
+    from cardiacmotion.api.comparisons import compare as compare
+    from cardiacmotion.api.comparisons import markers as markers
+    from cardiacmotion.api.loading import load as load
+    from cardiacmotion.api.outlines import outline as outline
+    from cardiacmotion.api.results import correct as correct
+    from cardiacmotion.api.results import fit as fit
+    from cardiacmotion.api.results import track as track
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
+logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 _MODULES = {
-    "batch": "batch",
+    "batch": "batches",
     "build_atlas": "atlases",
-    "compare": "compare",
+    "compare": "comparisons",
     "compare_to_atlas": "atlases",
-    "correct": "corrections",
-    "fit": "trackers",
+    "correct": "results",
+    "fit": "results",
     "load": "loading",
-    "markers": "markers",
+    "markers": "comparisons",
     "outline": "outlines",
-    "simulate_from_atlas": "synthesis",
-    "track": "trackers",
+    "simulate_from_atlas": "atlases",
+    "track": "results",
 }
 __all__ = ["InputError", *_MODULES]
 
@@ -47,4 +49,4 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that the package opens at once and without its dependencies."""
     if name not in _MODULES:
         raise AttributeError(f"module 'cardiacmotion' has no attribute {name!r}")
-    return getattr(import_module(f"cardiacmotion.commands.{_MODULES[name]}"), name)
+    return getattr(import_module(f"cardiacmotion.api.{_MODULES[name]}"), name)

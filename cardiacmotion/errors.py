@@ -1,6 +1,7 @@
 """The error that users' input can cause."""
 
 import traceback
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -22,4 +23,15 @@ def describe_failure(error: BaseException) -> str:
     where = "".join(
         f" in {frame.name}, line {frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)[-1:]
     )
-    return f"CardiacMotion failed with {type(error).__name__}{where}; please report this"
+    return f"CardiacMotion failed with {type(error).__name__}{where}; please report this, with what --verbose prints"
+
+
+def anonymous_traceback(error: BaseException) -> str:
+    """Where an error and its causes were raised, without their texts or any folder's name."""
+    cause = error.__cause__ or error.__context__
+    places = [
+        f"  {'/'.join(Path(frame.filename).parts[-2:])}, line {frame.lineno}, in {frame.name}\n    {frame.line}"
+        for frame in traceback.extract_tb(error.__traceback__)
+    ]
+    own = "\n".join(["Traceback (most recent call last):", *places, type(error).__name__])
+    return f"{anonymous_traceback(cause)}\nwhich led to:\n{own}" if cause else own

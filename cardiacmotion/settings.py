@@ -8,6 +8,8 @@ from typing import Any, Self
 
 from cardiacmotion.errors import InputError
 
+MODALITIES = ("echo", "cine", "ct")
+
 
 def _setting(
     default: Any, meaning: str, choices: tuple[str, ...] = (), within: tuple[float, float] | None = None
@@ -31,6 +33,7 @@ class Settings(Checked):
     """What every tracker takes."""
 
     reference_frame: int = _setting(0, "the frame that is outlined, counting from 0")
+    modality: str | None = _setting(None, "what the images are; by default from the header or the pixels", MODALITIES)
     refine: bool = _setting(True, "refine the paper's motion against the images")
     ed_frame: int | None = _setting(None, "end-diastole; by default the frame with the largest cavity")
     es_frame: int | None = _setting(None, "end-systole; by default the frame with the smallest cavity")

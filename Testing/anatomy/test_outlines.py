@@ -12,9 +12,9 @@ from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 import cardiacmotion
 from cardiacmotion.anatomy.segments import segments_at
 from cardiacmotion.anatomy.ventricle import model_ventricle
-from cardiacmotion.images.grid import Grid, Volume
-from cardiacmotion.images.sequence import ImageSequence
-from cardiacmotion.images.writing import write_volume
+from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.io.writing import write_volume
 from Testing.studies import CINE_SYSTOLE, dice, figures
 
 

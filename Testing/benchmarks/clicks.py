@@ -7,8 +7,8 @@ from real import HEAD, scores
 from shared import acdc, dice, ejection, simulated, sunnybrook, table
 
 import cardiacmotion
-from cardiacmotion.images.markups import read_point_list
-from cardiacmotion.images.reading import read_labels, read_sequence
+from cardiacmotion.io.markups import read_point_list
+from cardiacmotion.io.reading import read_labels, read_sequence
 
 
 def clicked(landmarks, seed):

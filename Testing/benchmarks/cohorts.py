@@ -9,7 +9,7 @@ import numpy as np
 from shared import OUT, acdc, ours, table
 
 import cardiacmotion
-from cardiacmotion.results.tables import write_table
+from cardiacmotion.io.table_writing import write_table
 from cardiacmotion.simulation.cine import Cine, simulate_cine
 from cardiacmotion.simulation.heart import Heart
 

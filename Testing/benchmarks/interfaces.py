@@ -7,10 +7,10 @@ import numpy as np
 from shared import OUT, ROOT, ours, simulated, table, timed
 
 import cardiacmotion
-from cardiacmotion.images.grid import Grid, Volume
-from cardiacmotion.images.reading import read_labels, read_sequence
-from cardiacmotion.images.sequence import ImageSequence
-from cardiacmotion.images.writing import write_sequence, write_volume
+from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.io.reading import read_labels, read_sequence
+from cardiacmotion.io.writing import write_sequence, write_volume
 
 
 def clocked(call):
@@ -26,8 +26,8 @@ def run():
     desktop.install()
     import CardiacFlowTracking
     import PolyaffineAtlas
-    from cardiacmotion.scene.building import fill_points
-    from cardiacmotion.scene.outline_nodes import add_outline
+    from cardiacmotion.mrml.building import fill_points
+    from cardiacmotion.mrml.outline_nodes import add_outline
 
     rows, stages = [], []
     for name, logic in (
@@ -36,7 +36,7 @@ def run():
     ):
         (sequence, labels, landmarks), out = simulated(name), OUT / "interface"
         images, outline = logic.openSequence(sequence), add_outline(logic.scene, read_labels(labels, "the outline")[0])
-        marks = fill_points(logic.createLandmarks(), dict(cardiacmotion.images.markups.read_point_list(landmarks)))
+        marks = fill_points(logic.createLandmarks(), dict(cardiacmotion.io.markups.read_point_list(landmarks)))
         moments = []
 
         def analyse():

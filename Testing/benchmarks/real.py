@@ -9,7 +9,7 @@ from shared import SHARED, acdc, dice, ejection, sunnybrook, table, timed
 import cardiacmotion
 from cardiacmotion.motion import recipes, sliding
 from cardiacmotion.polyaffine import pipeline
-from cardiacmotion.polyaffine.demons import Demons
+from cardiacmotion.polyaffine.demons import DemonsParameters
 
 HEAD = ["wall Dice", "cavity Dice", "EF error", "wall volume change, %", "folded cells", "GLS", "GCS", "GRS"]
 
@@ -54,7 +54,7 @@ def priors():
     studies, rows = acdc()[1::2], []
     rows.append(["polyaffine: nothing", *fitted(studies, refine=False).mean(axis=0)])
     for name in ("incompressibility", "neighbours", "shear", "epicardium", "gradient_prior"):
-        with patch.object(pipeline, "Demons", lambda name=name: replace(Demons(), **{name: 0})):
+        with patch.object(pipeline, "Demons", lambda name=name: replace(DemonsParameters(), **{name: 0})):
             rows.append([f"polyaffine: {name.replace('_', ' ')}", *fitted(studies, refine=False).mean(axis=0)])
     rows.append(["refined: nothing", *fitted(studies).mean(axis=0)])
     for name in ("volume", "shear", "lean", "even"):

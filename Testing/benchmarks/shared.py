@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from cardiacmotion.images.files import read_image_file
-from cardiacmotion.images.grid import Volume
-from cardiacmotion.images.reading import read_labels
+from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.io.files import read_image_file
+from cardiacmotion.io.reading import read_labels
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = Path(os.environ.get("CARDIACMOTION_DATA", ROOT.parent / "shared"))

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cardiacmotion.images.grid import Grid, Volume
-from cardiacmotion.images.markups import write_point_list
-from cardiacmotion.images.writing import write_volume
+from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.io.markups import write_point_list
+from cardiacmotion.io.writing import write_volume
 
 
 @pytest.mark.parametrize("command", ["track", "fit"])

@@ -5,9 +5,10 @@ import pytest
 
 import cardiacmotion
 from cardiacmotion import InputError
-from cardiacmotion.commands.subject import read_subject
-from cardiacmotion.images.writing import write_volume
-from Testing.images.dicom_files import write_cine
+from cardiacmotion.api.inputs import read_subject
+from cardiacmotion.io.writing import write_volume
+from cardiacmotion.settings import Settings
+from Testing.io.dicom_files import write_cine
 
 
 def corruptions(path, count):
@@ -38,7 +39,7 @@ def survives(path, count, read):
 
 @pytest.mark.parametrize("which", range(3))
 def test_a_studys_files(files, which):
-    survives(files[which], 50, lambda: read_subject(*files, 0, 2))
+    survives(files[which], 50, lambda: read_subject(*files, Settings()))
 
 
 @pytest.mark.parametrize("suffix", [".nii", ".mha"])
@@ -46,12 +47,12 @@ def test_other_formats(pair, files, tmp_path, suffix):
     frames = [tmp_path / f"t{frame}{suffix}" for frame in range(2)]
     for frame, path in enumerate(frames):
         write_volume(path, pair[0].frame(frame))
-    survives(frames[0], 50, lambda: read_subject(frames, *files[1:], 0, 2))
+    survives(frames[0], 50, lambda: read_subject(frames, *files[1:], Settings()))
 
 
 def test_dicom(pair, files, tmp_path):
     write_cine(tmp_path / "dicom", pair[0].voxels.astype("u2"), pair[0].grid, lambda k: 1)
-    survives(tmp_path / "dicom/I5-1", 50, lambda: read_subject(tmp_path / "dicom", *files[1:], 0, 2))
+    survives(tmp_path / "dicom/I5-1", 50, lambda: read_subject(tmp_path / "dicom", *files[1:], Settings()))
 
 
 @pytest.mark.parametrize("name", ["summary.json", "result.npz"])

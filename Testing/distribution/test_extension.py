@@ -69,7 +69,7 @@ import CardiacFlowTracking, PolyaffineAtlas, cardiacmotion
 from cardiacmotion.scene.panels import atlas_view, stress_view, study_view
 print(cardiacmotion.__file__)
 """
-    missing = ["nrrd", "scipy", *(line.partition(">")[0] for line in REQUIREMENTS.read_text().split())]
+    missing = ["nrrd", "sklearn", "scipy", *(line.partition(">")[0] for line in REQUIREMENTS.read_text().split())]
     environment = os.environ | {"PYTHONPATH": str(unpacked)}
     found = subprocess.check_output([sys.executable, "-c", code, *missing], cwd=tmp_path, env=environment, text=True)
     assert found.startswith(str(unpacked))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cardiacmotion
-from cardiacmotion.images.sequence import ImageSequence
+from cardiacmotion.imaging.sequence import ImageSequence
 from Testing import studies
 from Testing.studies import ECHO_SYSTOLE, dice, error_mm, figures, true_ef
 

@@ -9,7 +9,7 @@ from unittest.mock import Mock
 
 import slicer
 
-from cardiacmotion.scene.headless import headless_scene
+from cardiacmotion.mrml.headless import headless_scene
 
 errors_shown = []
 """What the user would have seen in a dialog."""

@@ -1,16 +1,9 @@
 import numpy as np
 import pytest
 
-from cardiacmotion.anatomy.ventricle import model_ventricle
-from cardiacmotion.anatomy.wendland import Wendland
-from cardiacmotion.images.grid import Grid
-from cardiacmotion.motion.basis import WallBasis
-from cardiacmotion.motion.cycle import Cycle
+from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.motion.folds import unfold
 from cardiacmotion.motion.motion import Motion
-from cardiacmotion.motion.priors import Smoothness, Sparsity
-from cardiacmotion.motion.tissue import Tissue
-from cardiacmotion.motion.tracks import NearTracks, Tracks
 
 GRID = Grid((12, 13, 14), np.array([[0, 0, 2.0], [0, -2, 0], [2, 0, 0]]), np.array([-13.0, 12, -11]))
 
@@ -37,19 +30,3 @@ def test_a_fold_is_undone_where_it_is():
     mended = unfold(Motion(GRID, shifts, 0))
     assert mended.volume_ratios(1).min() > 0
     assert not mended.displacements[1, :, 0].any()
-
-
-@pytest.mark.parametrize("name", ["tissue", "smoothness", "sparsity", "tracks"])
-def test_each_energys_gradient(cine, name):
-    wall = model_ventricle(cine.labels(), cine.landmarks(), cine.grid)[1]
-    basis, random = WallBasis(wall, Wendland.covering(wall.chart, 20)), np.random.default_rng(0)
-    energy = {
-        "tissue": lambda: Tissue(basis, 4, 10, 20, 30, 400),
-        "smoothness": lambda: Smoothness(basis, Cycle(4, 0, True), (1, 2, 3), 0.5, 100),
-        "sparsity": lambda: Sparsity(basis, 4, 1),
-        "tracks": lambda: NearTracks(basis, Tracks.certain(cine.true_points()[:4].reshape(4, -1, 3)), 0, 2, 3),
-    }[name]()
-    at, way = random.normal(0, 0.3, (2, 4, 3, len(basis)))
-    way += np.sign(energy(at)[1])
-    slope = (energy(at + 0.002 * way)[0] - energy(at - 0.002 * way)[0]) / 0.004
-    assert (energy(at)[1] * way).sum() == pytest.approx(slope, rel=0.01)

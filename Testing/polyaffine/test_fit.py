@@ -7,11 +7,11 @@ from scipy.spatial.transform import Rotation
 
 import cardiacmotion
 from cardiacmotion.anatomy.landmarks import Landmarks
-from cardiacmotion.images.grid import Grid, Volume
-from cardiacmotion.images.sequence import ImageSequence
+from cardiacmotion.atlas.space import template, to_common
+from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.polyaffine.penalties import incompressibility
 from cardiacmotion.polyaffine.transform import Polyaffine
-from cardiacmotion.population.space import template, to_common
 from Testing import studies
 from Testing.studies import CINE_SYSTOLE, dice, error_mm, figures, true_ef
 

@@ -27,6 +27,6 @@ def logic(scene):
 @pytest.fixture
 def nodes(scene):
     """The sequence, outline and landmarks of a simulated cine study."""
-    from cardiacmotion.scene.outline_nodes import add_sample
+    from cardiacmotion.mrml.outline_nodes import add_sample
 
     return add_sample(scene, studies.cine(), "cine")

@@ -13,10 +13,10 @@ from scipy.spatial.transform import Rotation
 
 import cardiacmotion
 from cardiacmotion import InputError
-from cardiacmotion.scene.geometry import flip, vtk_matrix
-from cardiacmotion.scene.nodes import browser_of, table_rows
-from cardiacmotion.scene.outline_nodes import add_sample
-from cardiacmotion.scene.reading import read_labels_node, read_sequence_node
+from cardiacmotion.mrml.geometry import flip, vtk_matrix
+from cardiacmotion.mrml.nodes import browser_of, table_rows
+from cardiacmotion.mrml.outline_nodes import add_sample
+from cardiacmotion.mrml.reading import read_labels_node, read_sequence_node
 from Testing import studies
 from Testing.studies import figures
 

@@ -13,7 +13,7 @@ import pytest
 import slicer
 
 import cardiacmotion
-from cardiacmotion.scene.geometry import flip
+from cardiacmotion.mrml.geometry import flip
 from Testing import studies
 from Testing.host import desktop, pythonqt, widgets
 

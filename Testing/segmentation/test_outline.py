@@ -6,10 +6,10 @@ import pytest
 import cardiacmotion
 from cardiacmotion import InputError
 from cardiacmotion.anatomy.landmarks import Landmarks
-from cardiacmotion.images.grid import Volume
-from cardiacmotion.images.reading import read_labels
-from cardiacmotion.images.sequence import ImageSequence
-from cardiacmotion.images.writing import write_volume
+from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.io.reading import read_labels
+from cardiacmotion.io.writing import write_volume
 from cardiacmotion.segmentation.dictionary import sparse_code
 from Testing import studies
 from Testing.studies import dice, figures

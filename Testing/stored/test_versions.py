@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import cardiacmotion
-from cardiacmotion.images.reading import read_sequence
+from cardiacmotion.io.reading import read_sequence
+from cardiacmotion.mrml.headless import headless_scene
+from cardiacmotion.mrml.nodes import groups_of
 from cardiacmotion.scene.atlas_logic import AtlasLogic
-from cardiacmotion.scene.headless import headless_scene
-from cardiacmotion.scene.nodes import groups_of
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("version-*.zip")), ids=lambda path: path.stem)
@@ -23,7 +23,7 @@ def stored(request, tmp_path):
 def test_a_result(stored):
     result, summary = cardiacmotion.load(stored / "result"), json.loads((stored / "result/summary.json").read_text())
     assert result.measures.figures.items() <= summary.items()
-    assert len(result.pins.frames) == 1
+    assert len(result.corrections.frames) == 1
     points = np.loadtxt(stored / "result/points.csv", delimiter=",", skiprows=1)[:, 2:]
     assert result.trajectories(result.points_lps).reshape(-1, 3) == pytest.approx(points, abs=1e-3)
     assert np.array_equal(result.labels.voxels, read_sequence([stored / "result/labels.seq.nrrd"]).voxels)

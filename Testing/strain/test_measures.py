@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from cardiacmotion.images.grid import Volume
+from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.measures import measure

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardiacmotion.anatomy.faces import faces_between
+from cardiacmotion.anatomy.boundary import boundary_between
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.arrays import Array, length, perpendicular, unit
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import USUAL_APEX_LPS, Volume, thick_axes
+from cardiacmotion.imaging.grid import USUAL_APEX_LPS, Volume, thick_axes
 
 LANDMARK_TOLERANCE_MM = 15.0
 OPPOSITE_DEGREES = 155.0
@@ -87,7 +87,7 @@ def _axes(
 def _ends(outline: Outline) -> tuple[Array, Array]:
     """The tip of the cavity and the centre of its opening."""
     cavity = outline.points_lps(CAVITY)
-    lining = faces_between(outline.labels, CAVITY, WALL)
+    lining = boundary_between(outline.labels, CAVITY, WALL)
     is_open = length(lining.area_vector) > 0.02 * lining.areas_mm2.sum()
     if is_open:
         up = -unit(lining.area_vector)
@@ -104,7 +104,7 @@ def _ends(outline: Outline) -> tuple[Array, Array]:
         centre = cavity[height > height.max() - max(3.0, half_voxel)].mean(axis=0)
         return centre + (height.max() + half_voxel - centre @ direction) * direction
 
-    opening = faces_between(outline.labels, CAVITY, 0)
+    opening = boundary_between(outline.labels, CAVITY, 0)
     upper = (opening.centres_lps - cavity.mean(axis=0)) @ up > 0
     facing = opening.areas_mm2 * np.maximum(opening.normals @ up, 0) * upper
     base = facing @ opening.centres_lps / facing.sum() if is_open and facing.any() else end(up)

@@ -7,7 +7,7 @@ import numpy as np
 from cardiacmotion.anatomy.segments import APEX, segments_at
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array, length, perpendicular, unit
-from cardiacmotion.images.interpolation import sample_linear
+from cardiacmotion.imaging.interpolation import sample_linear
 
 LAYERS = ("endocardial", "mid-wall", "epicardial")
 LEVELS, ANGLES = 36, 48
@@ -35,8 +35,8 @@ class WallMesh:
 
 
 def build_mesh(wall: Wall) -> WallMesh:
-    arcs = np.linspace(0, wall.chart.meridian_mm, LEVELS + 1)[:, None]
-    nodes = wall.points_lps(*wall.chart.place(arcs, 2 * np.pi * np.arange(ANGLES) / ANGLES), np.array([0, 0.5, 1]))
+    arcs = np.linspace(0, wall.ellipsoid.meridian_mm, LEVELS + 1)[:, None]
+    nodes = wall.points_lps(*wall.ellipsoid.place(arcs, 2 * np.pi * np.arange(ANGLES) / ANGLES), np.array([0, 0.5, 1]))
     middle = cell_centres(nodes[1])
     segments = segments_at(wall.axes, middle)
     segments[0] = APEX  # even where the fitted wall ends short of the cavity's tip
@@ -44,9 +44,9 @@ def build_mesh(wall: Wall) -> WallMesh:
 
 
 def between_cells(values: Array, wall: Wall, arc: Array, angle: Array) -> Array:
-    """Interpolate values on the cells (LEVELS, ANGLES, channels) at places on the chart; gives (..., channels)."""
+    """Interpolate values on the cells (LEVELS, ANGLES, channels) at places on the ellipsoid; gives (..., channels)."""
     wrapped = np.concatenate([values, values[:, :1]], axis=1)
-    level, around = arc / wall.chart.meridian_mm * LEVELS - 0.5, (angle / (2 * np.pi) * ANGLES - 0.5) % ANGLES
+    level, around = arc / wall.ellipsoid.meridian_mm * LEVELS - 0.5, (angle / (2 * np.pi) * ANGLES - 0.5) % ANGLES
     index = np.broadcast_arrays(level[..., None], around[..., None], np.arange(values.shape[2]))
     return sample_linear(wrapped, np.stack(index, axis=-1))
 

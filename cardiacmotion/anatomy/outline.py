@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from cardiacmotion.anatomy.faces import faces_between
+from cardiacmotion.anatomy.boundary import boundary_between
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import Grid, Volume
+from cardiacmotion.imaging.grid import Grid, Volume
 
 CAVITY, WALL = 1, 2
 CAVITY_RANGE_ML = (2.0, 1500.0)
@@ -21,6 +21,11 @@ class Outline:
     labels: Volume
     neighbour_lps: Array | None = None
     """(n, 3): where the largest other chamber, taken to be the right ventricle, touches the wall."""
+
+    @property
+    def masks(self) -> tuple[Array, Array]:
+        """What the endocardium encloses, and what the epicardium does."""
+        return self.labels.voxels == CAVITY, self.labels.voxels > 0
 
     def points_lps(self, label: int) -> Array:
         return self.labels.grid.to_lps(np.argwhere(self.labels.voxels == label))
@@ -40,7 +45,7 @@ def find_ventricle(drawn: Volume, image: Grid) -> Outline:
     voxels = np.where(ndimage.binary_fill_holes(heart), WALL, 0).astype(np.uint8)
     holes = (voxels == WALL) & ~heart
     voxels[ndimage.binary_fill_holes(ndimage.binary_propagation(blood, mask=blood | holes))] = CAVITY
-    touching = faces_between(labels, wall, neighbour).centres_lps if neighbour else None
+    touching = boundary_between(labels, wall, neighbour).centres_lps if neighbour else None
     outline = Outline(Volume(voxels, labels.grid), touching)
 
     volume_ml = outline.volume_ml(CAVITY)
@@ -96,7 +101,7 @@ def _roles(labels: Volume) -> tuple[int, int, int]:
     score = contact * covered
     score[0] = score[:, 0] = 0
     cavity, wall = (int(n) for n in np.unravel_index(score.argmax(), score.shape))
-    lining = faces_between(labels, cavity, wall)
+    lining = boundary_between(labels, cavity, wall)
     if covered[cavity, wall] < 0.3 or length(lining.area_vector) > 0.5 * lining.areas_mm2.sum():
         raise InputError("no label in the outline encloses another; it needs the cavity and the wall around it")
     others = contact[wall].copy()

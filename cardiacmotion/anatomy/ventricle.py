@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from cardiacmotion.anatomy.axes import Axes, find_axes
-from cardiacmotion.anatomy.breath_holds import SliceShifts, find_slice_shifts
+from cardiacmotion.anatomy.breath_holds import align_outline, find_slice_shifts
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.mesh import WallMesh, build_mesh
 from cardiacmotion.anatomy.outline import Outline, find_ventricle
 from cardiacmotion.anatomy.wall import Wall, fill_undrawn_slices, fit_wall
-from cardiacmotion.images.grid import Grid, Volume
+from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.shifts import SliceShifts
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ def model_ventricle(drawn: Volume, landmarks: Landmarks | None, image: Grid) -> 
     shifts = find_slice_shifts(outline, image)
     if shifts.count:
         notes.append(f"Slices lay out of line, as after different breath-holds; {shifts.count} were moved into line.")
-        outline = shifts.align_outline(outline)
+        outline = align_outline(outline, shifts)
         landmarks = landmarks and Landmarks(*(point + shifts.at(point) for point in landmarks.named().values()))
     axes = find_axes(outline, landmarks)
     if landmarks is not None and not axes.oriented:

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cardiacmotion.anatomy.axes import Axes
-from cardiacmotion.anatomy.chart import Chart
-from cardiacmotion.anatomy.faces import Faces, faces_between
+from cardiacmotion.anatomy.boundary import VoxelBoundary, boundary_between
+from cardiacmotion.anatomy.ellipsoid import Ellipsoid
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.anatomy.wendland import Wendland
 from cardiacmotion.arrays import Array, dot
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import Volume
+from cardiacmotion.imaging.grid import Volume
 
 MOST_FACES = 8000
 THINNEST_MM = 2.0
@@ -22,10 +22,10 @@ USUAL_AREA_MM2 = 11_000.0
 
 @dataclass(frozen=True, eq=False)
 class Wall:
-    """The wall as two heights above a chart. Depth is 0 on the endocardium and 1 on the epicardium."""
+    """The wall as two heights above an ellipsoid. Depth is 0 on the endocardium and 1 on the epicardium."""
 
     axes: Axes
-    chart: Chart
+    ellipsoid: Ellipsoid
     basis: Wendland
     endocardium: Array
     thickness: Array
@@ -36,18 +36,18 @@ class Wall:
     @property
     def size(self) -> float:
         """Linear size relative to an adult's ventricle. Lengths along the wall scale with it."""
-        return _size(self.chart)
+        return _size(self.ellipsoid)
 
-    def heights(self, feet: Array) -> tuple[Array, Array]:
-        """The endocardium's height above each foot, and the wall's thickness there."""
-        values = self.basis(feet)
+    def heights(self, projections: Array) -> tuple[Array, Array]:
+        """The endocardium's height above each projection, and the wall's thickness there."""
+        values = self.basis(projections)
         return values @ self.endocardium, np.maximum(self.usual_thickness_mm + values @ self.thickness, THINNEST_MM)
 
-    def points_lps(self, feet: Array, normals: Array, depths: Array) -> Array:
-        """(depths, ..., 3): the points at each depth above each foot."""
-        inner, thickness = self.heights(feet)
+    def points_lps(self, projections: Array, normals: Array, depths: Array) -> Array:
+        """(depths, ..., 3): the points at each depth above each projection."""
+        inner, thickness = self.heights(projections)
         heights = inner + np.multiply.outer(depths, thickness)
-        return self.axes.to_lps(feet + heights[..., None] * normals)
+        return self.axes.to_lps(projections + heights[..., None] * normals)
 
     def near_outline(self, points_lps: Array, within_mm: float = 6.0) -> Array:
         """Whether the outline has wall close to each point, rather than the fit bridging a gap."""
@@ -62,14 +62,14 @@ class Wall:
 def fit_wall(outline: Outline, axes: Axes) -> Wall:
     """Fit both surfaces to the outline's voxel faces, leaving out the faces where it was merely cut off."""
     up = axes.directions_lps[2]
-    endocardium = faces_between(outline.labels, CAVITY, WALL)
-    epicardium = faces_between(outline.labels, WALL, 0)
+    endocardium = boundary_between(outline.labels, CAVITY, WALL)
+    epicardium = boundary_between(outline.labels, WALL, 0)
     voxel_mm = np.abs(outline.labels.grid.steps_lps @ up).max()
 
-    def level(faces: Faces) -> Array:
+    def level(faces: VoxelBoundary) -> Array:
         return (faces.centres_lps - axes.apex_lps) @ up
 
-    opening = faces_between(outline.labels, CAVITY, 0)
+    opening = boundary_between(outline.labels, CAVITY, 0)
     low_opening = opening.select((level(opening) < 0.3 * axes.length_mm) & (opening.normals @ up < -0.5))
     missing_tip_mm = float(np.sqrt(low_opening.areas_mm2.sum() / np.pi))
     if missing_tip_mm > 2:
@@ -84,16 +84,24 @@ def fit_wall(outline: Outline, axes: Axes) -> Wall:
     if len(upper) < 10 or len(epicardium.areas_mm2) < 10:
         raise InputError("the outline has too little wall around its cavity to fit a ventricle")
     short_mm = 1.05 * float(np.hypot(upper[:, 0], upper[:, 1]).mean())
-    chart = Chart(axes.length_mm, max(axes.length_mm + missing_tip_mm / 2, 1.05 * short_mm), short_mm)
-    basis = Wendland.covering(chart, 10 * _size(chart))
+    ellipsoid = Ellipsoid(axes.length_mm, max(axes.length_mm + missing_tip_mm / 2, 1.05 * short_mm), short_mm)
+    basis = Wendland.covering(ellipsoid, 10 * _size(ellipsoid))
 
-    feet, heights, weights = _observe(endocardium, axes, chart)
-    inner = _robust_fit(basis, feet, heights, weights, stiffness=3.0)
-    feet, heights, weights = _observe(epicardium, axes, chart)
-    thickness = heights - basis(feet) @ inner
+    projections, heights, weights = _observe(endocardium, axes, ellipsoid)
+    inner = _robust_fit(basis, projections, heights, weights, stiffness=3.0)
+    projections, heights, weights = _observe(epicardium, axes, ellipsoid)
+    thickness = heights - basis(projections) @ inner
     usual = float(np.average(thickness, weights=weights))
-    outer = _robust_fit(basis, feet, thickness - usual, weights, stiffness=6.0)
-    return Wall(axes, chart, basis, inner, outer, usual, outline)
+    outer = _robust_fit(basis, projections, thickness - usual, weights, stiffness=6.0)
+    return Wall(
+        axes=axes,
+        ellipsoid=ellipsoid,
+        basis=basis,
+        endocardium=inner,
+        thickness=outer,
+        usual_thickness_mm=usual,
+        outline=outline,
+    )
 
 
 def fill_undrawn_slices(wall: Wall) -> tuple[Outline, int]:
@@ -106,26 +114,26 @@ def fill_undrawn_slices(wall: Wall) -> tuple[Outline, int]:
     gaps = sorted(set(range(walled[0], walled[-1])) - set(walled))
     for gap in gaps:
         points = labels.grid.points_lps().take(gap, axis)
-        feet, _, height = wall.chart.project(wall.axes.to_heart(points))
-        slices[gap][(height < np.add(*wall.heights(feet))) & (slices[gap] == 0)] = WALL
+        projections, _, height = wall.ellipsoid.project(wall.axes.to_heart(points))
+        slices[gap][(height < np.add(*wall.heights(projections))) & (slices[gap] == 0)] = WALL
     return Outline(Volume(voxels, labels.grid), wall.outline.neighbour_lps), len(gaps)
 
 
-def _size(chart: Chart) -> float:
-    return float(np.sqrt(chart.area_mm2 / USUAL_AREA_MM2))
+def _size(ellipsoid: Ellipsoid) -> float:
+    return float(np.sqrt(ellipsoid.area_mm2 / USUAL_AREA_MM2))
 
 
-def _observe(faces: Faces, axes: Axes, chart: Chart) -> tuple[Array, Array, Array]:
-    """Feet, heights and weights. A face between thick slices says little about where the surface is."""
+def _observe(faces: VoxelBoundary, axes: Axes, ellipsoid: Ellipsoid) -> tuple[Array, Array, Array]:
+    """Projections, heights and weights. A face between thick slices says little about where the surface is."""
     share = min(1, MOST_FACES / len(faces.areas_mm2))
     faces = faces.select(np.random.default_rng(0).random(len(faces.areas_mm2)) < share)
-    feet, normals, heights = chart.project(axes.to_heart(faces.centres_lps))
+    projections, normals, heights = ellipsoid.project(axes.to_heart(faces.centres_lps))
     steps = faces.steps_lps @ axes.directions_lps.T
     facing = np.maximum(dot(faces.normals @ axes.directions_lps.T, normals), 0)
-    return feet, heights, faces.areas_mm2 / share * facing / (1 + dot(steps, normals) ** 2 / 4)
+    return projections, heights, faces.areas_mm2 / share * facing / (1 + dot(steps, normals) ** 2 / 4)
 
 
-def _robust_fit(basis: Wendland, feet: Array, values: Array, weights: Array, stiffness: float) -> Array:
+def _robust_fit(basis: Wendland, projections: Array, values: Array, weights: Array, stiffness: float) -> Array:
     """Fit twice, so that a papillary muscle or a stray stroke does not dent the surface."""
-    residual = values - basis(feet) @ basis.smooth(feet, values, weights, stiffness)
-    return basis.smooth(feet, values, weights / (1 + (residual / 2.5) ** 2), stiffness)
+    residual = values - basis(projections) @ basis.smooth(projections, values, weights, stiffness)
+    return basis.smooth(projections, values, weights / (1 + (residual / 2.5) ** 2), stiffness)

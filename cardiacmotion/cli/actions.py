@@ -7,13 +7,13 @@ from typing import Any
 import cardiacmotion
 from cardiacmotion.cli.console import finish, show_line, show_progress
 from cardiacmotion.errors import InputError
-from cardiacmotion.results.storage import RESULT
+from cardiacmotion.study.storage import RESULT
 
 
 def analyse(method: str, out: Path, scene: bool, **options: Any) -> None:
     RESULT.check_target(out)
     if scene:
-        from cardiacmotion.scene import check_available
+        from cardiacmotion.mrml import check_available
 
         check_available()
     result = getattr(cardiacmotion, method)(progress=show_progress, **options)
@@ -50,7 +50,7 @@ def compare(out: Path, **options: Any) -> None:
 
 
 def atlas_build(out: Path, **options: Any) -> None:
-    from cardiacmotion.results.atlas_storage import ATLAS
+    from cardiacmotion.atlas.storage import ATLAS
 
     ATLAS.check_target(out)
     _save(cardiacmotion.build_atlas(progress=show_progress, **options), out)
@@ -65,7 +65,7 @@ def atlas_simulate(out: Path, **options: Any) -> None:
 
 
 def demo(out: Path) -> None:
-    from cardiacmotion.commands.demo import run_demo
+    from cardiacmotion.api.demo import run_demo
 
     finish(run_demo(out, show_progress))
 

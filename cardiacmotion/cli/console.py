@@ -1,7 +1,9 @@
 """What the command line prints."""
 
+import logging
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 def show_progress(stage: str, done: float) -> None:
@@ -22,3 +24,18 @@ def finish(lines: Iterable[str]) -> None:
     show_progress("", 1)
     for line in lines:
         print(line)
+
+
+@contextmanager
+def logging_to_console() -> Iterator[logging.Logger]:
+    """Our own logger, which writes errors to standard error within the block. Other libraries' are left alone."""
+    logger, handler = logging.getLogger("cardiacmotion"), logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("\r\x1b[K" * sys.stderr.isatty() + "cardiacmotion: %(message)s"))
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.ERROR)
+    try:
+        yield logger
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

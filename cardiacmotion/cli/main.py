@@ -1,31 +1,34 @@
 """Runs one command. Bad input exits 2 with one line."""
 
 import io
+import logging
 import signal
 import sys
 from collections.abc import Sequence
 
+from cardiacmotion.cli.console import logging_to_console
 from cardiacmotion.cli.parser import build_parser
-from cardiacmotion.errors import InputError, describe_failure
+from cardiacmotion.errors import InputError, anonymous_traceback, describe_failure
+
+logger = logging.getLogger(__name__)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stopped run removes its draft
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a subject's name must not end a batch on a narrow console
-    try:
-        options = vars(build_parser().parse_args(arguments))
-        from cardiacmotion.cli import actions
+    with logging_to_console() as own:
+        try:
+            options = vars(build_parser().parse_args(arguments))
+            if options.pop("verbose", False):
+                own.setLevel(logging.DEBUG)
+            from cardiacmotion.cli import actions
 
-        return getattr(actions, options.pop("action"))(**options) or 0
-    except (InputError, OSError, MemoryError) as error:
-        return _fail(describe_failure(error), 2)
-    except KeyboardInterrupt:
-        return _fail("stopped; earlier results are untouched", 130)
-
-
-def _fail(message: str, status: int) -> int:
-    if sys.stderr.isatty():
-        sys.stderr.write("\r\x1b[K")
-    print("cardiacmotion:", message, file=sys.stderr)
-    return status
+            return getattr(actions, options.pop("action"))(**options) or 0
+        except KeyboardInterrupt:
+            logger.error("stopped; earlier results are untouched")
+            return 130
+        except Exception as error:
+            logger.debug("%s", anonymous_traceback(error))
+            logger.error("%s", describe_failure(error))
+            return 2 if isinstance(error, InputError | OSError | MemoryError) else 1

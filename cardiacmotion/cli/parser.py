@@ -18,6 +18,7 @@ class _Parser(argparse.ArgumentParser):
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="cardiacmotion", description="Left-ventricle motion and strain from 4D echo and cine MR.")
     parser.add_argument("--version", action="version", version=cardiacmotion.__version__)
+    _verbose(parser)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     _command(commands, "demo", "simulate studies and analyse them")
@@ -36,9 +37,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     command = _command(commands, "outline", "draw the cavity and the wall from four landmarks")
     _study(command, labels=False)
-    _settings(command, Settings, "reference_frame")
+    _settings(command, Settings, "reference_frame", "modality")
 
-    command = _command(commands, "correct", "make a result honour points or outlines on more frames")
+    command = _command(commands, "correct", "make a result follow points or outlines on more frames")
     command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
     for option, meaning in (("--labels-at", "an outline of frame N"), ("--through", "points on a surface on frame N")):
         command.add_argument(option, nargs=2, metavar=("N", "FILE"), action="append", default=[], help=meaning)
@@ -77,14 +78,20 @@ def _atlas_commands(commands: Any) -> None:
     command.add_argument("atlas", type=Path, metavar="ATLAS")
     _study(command)
     command.add_argument("--group", required=True, help="the group whose mean is used")
-    _settings(command, Settings, "reference_frame")
+    _settings(command, Settings, "reference_frame", "modality")
 
 
 def _command(commands: Any, name: str, purpose: str, action: str = "") -> argparse.ArgumentParser:
     command: argparse.ArgumentParser = commands.add_parser(name, help=purpose, description=purpose)
     command.set_defaults(action=action or name)
     command.add_argument("--out", type=Path, required=True, help="where to write; it replaces only earlier output")
+    _verbose(command)
     return command
+
+
+def _verbose(parser: argparse.ArgumentParser) -> None:
+    meaning = "log what is decided on the way, and a traceback on failure"
+    parser.add_argument("--verbose", action="store_true", default=argparse.SUPPRESS, help=meaning)
 
 
 def _study(command: argparse.ArgumentParser, labels: bool = True) -> None:

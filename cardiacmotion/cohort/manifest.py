@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-import cardiacmotion
+from cardiacmotion import __version__
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.tables import Row, read_table
+from cardiacmotion.io.tables import Row, read_table
 from cardiacmotion.settings import SETTINGS, value_type
 
 FILE_COLUMNS = ("sequence", "labels", "landmarks", "points", "regions")
@@ -48,9 +48,7 @@ class Entry:
 
     def fingerprint(self) -> str:
         """Changes with the files' contents, the settings and the software, but not with names or dates."""
-        digest = hashlib.sha256(
-            json.dumps([cardiacmotion.__version__, self.method, self.settings, list(self.files)]).encode()
-        )
+        digest = hashlib.sha256(json.dumps([__version__, self.method, self.settings, list(self.files)]).encode())
         for path in self.every_file():
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())

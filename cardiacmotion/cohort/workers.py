@@ -1,13 +1,10 @@
 """Runs subjects in other processes, so that one that dies takes no other with it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import replace
-from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-import cardiacmotion
 from cardiacmotion.cohort.manifest import Entry
 from cardiacmotion.errors import InputError, describe_failure, missing_package
 from cardiacmotion.parallel import CORES
@@ -15,24 +12,13 @@ from cardiacmotion.parallel import CORES
 KILLED = "its worker was killed, perhaps for lack of memory"
 WORKING_BYTES = {"track": 1.6e9, "fit": 0.7e9}
 BYTES_FOR_EACH_ON_DISK = 5
+Job = Callable[[Entry], str]
+"""Runs an entry, and says why it failed, or gives an empty text. It is sent to other processes."""
 Outcomes = Iterator[tuple[Entry, str]]
 """Each entry as it ends, with why it failed, or an empty text."""
 
 
-def run_entry(entry: Entry, out: Path) -> str:
-    from cardiacmotion.results.storage import RESULT
-
-    try:
-        folder, fingerprint = out / entry.folder_name, entry.fingerprint()
-        RESULT.check_target(folder)
-        files: dict[str, Any] = {name: paths[0] if len(paths) == 1 else paths for name, paths in entry.files.items()}
-        replace(getattr(cardiacmotion, entry.method)(**files, **entry.settings), fingerprint=fingerprint).save(folder)
-    except Exception as error:
-        return describe_failure(error)
-    return ""
-
-
-def run_here(entries: list[Entry], out: Path, workers: int | None) -> Outcomes:
+def run_here(entries: list[Entry], job: Job, workers: int | None) -> Outcomes:
     """Each worker has a pool of its own, so it is known which subject a death belongs to."""
     import psutil
     from loky import BrokenProcessPool, ProcessPoolExecutor
@@ -53,7 +39,7 @@ def run_here(entries: list[Entry], out: Path, workers: int | None) -> Outcomes:
     def run(entry: Entry) -> tuple[Entry, str]:
         pool = idle.get()
         try:
-            problem = pool.submit(run_entry, entry, out).result()
+            problem = pool.submit(job, entry).result()
         except BrokenProcessPool:
             add_pool()
             return entry, KILLED
@@ -71,7 +57,7 @@ def run_here(entries: list[Entry], out: Path, workers: int | None) -> Outcomes:
             pool.shutdown(kill_workers=True)
 
 
-def run_on_cluster(entries: list[Entry], out: Path, address: str) -> Outcomes:
+def run_on_cluster(entries: list[Entry], job: Job, address: str) -> Outcomes:
     """The scheduler gives a dead worker's subject to another, and gives up on one that kills several."""
     try:
         import distributed
@@ -82,7 +68,7 @@ def run_on_cluster(entries: list[Entry], out: Path, address: str) -> Outcomes:
     except (OSError, ValueError) as error:
         raise InputError("no Dask scheduler answers at the given address") from error
     with client:
-        futures = {client.submit(run_entry, entry, out, pure=False): entry for entry in entries}
+        futures = {client.submit(job, entry, pure=False): entry for entry in entries}
         for future in distributed.as_completed(futures, loop=client.loop):
             try:
                 yield futures[future], future.result()

@@ -6,8 +6,8 @@ import numpy as np
 
 from cardiacmotion.arrays import Array, length, unit
 from cardiacmotion.errors import missing_package
-from cardiacmotion.images.interpolation import sample_patches
-from cardiacmotion.images.scales import Scale
+from cardiacmotion.imaging.interpolation import sample_patches
+from cardiacmotion.imaging.scales import Scale
 
 PATCH_SIDE = 6
 PATCH_STEP_MM = 1.3

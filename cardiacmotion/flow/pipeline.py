@@ -5,44 +5,39 @@ from dataclasses import fields
 import numpy as np
 
 from cardiacmotion.anatomy.mesh import WallMesh
-from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array
 from cardiacmotion.flow.features import check_available
 from cardiacmotion.flow.sampling import MovingSurface
 from cardiacmotion.flow.tracking import track_surface
-from cardiacmotion.images.scales import ScaleSpace
-from cardiacmotion.motion.basis import WallMotion
-from cardiacmotion.motion.cycle import Cycle
-from cardiacmotion.motion.estimate import Estimate
-from cardiacmotion.motion.extension import extend
-from cardiacmotion.motion.fitting import fit_tracks, predict, refine
-from cardiacmotion.motion.recipes import recipe_for
-from cardiacmotion.motion.tracks import Tracks
+from cardiacmotion.imaging.cycle import Cycle
+from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.progress import Progress
+from cardiacmotion.registration.basis import WallMotion
+from cardiacmotion.registration.estimate import Estimate
+from cardiacmotion.registration.fitting import Fit
+from cardiacmotion.registration.tracks import Tracks
 from cardiacmotion.segmentation.clutter import wall_clarity
 from cardiacmotion.segmentation.propagate import propagate
 from cardiacmotion.settings import TrackSettings
 
 
-def track_wall(
-    wall: Wall, mesh: WallMesh, images: ScaleSpace, cycle: Cycle, settings: TrackSettings, progress: Progress
-) -> Estimate:
+def track_wall(fit: Fit, mesh: WallMesh, settings: TrackSettings, progress: Progress) -> Estimate:
     check_available(settings.feature)
-    recipe = recipe_for(images)
+    images = fit.views[0]
     progress("Finding the contraction", 0.05)
-    predicted = predict(wall, images, cycle, recipe)
+    predicted = fit.predict()
     progress("Segmenting every frame", 0.15)
-    surfaces, clarity = segment(mesh, images, predicted, cycle)
+    surfaces, clarity = segment(mesh, images, predicted, fit.cycle)
     images.forget(keep=images.speckle())
     progress("Solving the flow network", 0.3)
-    tracks = match(surfaces, images, clarity, cycle, settings)
+    tracks = match(surfaces, images, clarity, fit.cycle, settings)
     progress("Fitting the dense motion", 0.45)
-    fitted = fit_tracks(wall, tracks, cycle, recipe, predicted)
+    fitted = fit.follow(tracks, predicted)
     if settings.refine:
         progress("Refining against the images", 0.5)
-        fitted = refine(fitted, tracks, images, cycle, recipe, clarity)
-    return Estimate(extend(fitted, cycle.reference, images.textured), clarity)
+        fitted = fit.refine(fitted, tracks, clarity)
+    return Estimate(fit.motion(fitted), clarity)
 
 
 def segment(

@@ -7,11 +7,11 @@ from cardiacmotion.anatomy.mesh import between_cells
 from cardiacmotion.arrays import Array, length, perpendicular
 from cardiacmotion.flow.features import describe
 from cardiacmotion.flow.network import Network, build_network
-from cardiacmotion.flow.sampling import MovingSurface, sample_feet
+from cardiacmotion.flow.sampling import MovingSurface, sample_nodes
 from cardiacmotion.flow.solvers import solve_lp, solve_matching
-from cardiacmotion.images.scales import Scale
-from cardiacmotion.motion.cycle import Cycle
-from cardiacmotion.motion.tracks import Tracks
+from cardiacmotion.imaging.cycle import Cycle
+from cardiacmotion.imaging.scales import Scale
+from cardiacmotion.registration.tracks import Tracks
 from cardiacmotion.settings import TrackSettings
 
 FEWEST_TRACKS = 0.25
@@ -22,22 +22,22 @@ def track_surface(
     surface: MovingSurface, speckle: Scale, clarity: Array, cycle: Cycle, settings: TrackSettings
 ) -> Tracks:
     wall = surface.predicted.basis.wall
-    feet = sample_feet(surface, speckle, settings.surface_points)
+    projections = sample_nodes(surface, speckle, settings.surface_points)
     order = np.roll(np.arange(cycle.frames), -cycle.reference * cycle.closed)  # a loop starts on the outlined frame
-    points = np.stack([surface.inside_wall(frame, feet[frame]) for frame in range(cycle.frames)])
+    points = np.stack([surface.inside_wall(frame, projections[frame]) for frame in range(cycle.frames)])
     features = describe(settings.feature, speckle, points, wall.axes.directions_lps)
-    network = build_network(feet[order], features[order], settings.neighbours)
+    network = build_network(projections[order], features[order], settings.neighbours)
     constraints = "balance" if settings.constraints == "loop" and not cycle.closed else settings.constraints
     paths = best_paths(network, constraints, settings.edge_threshold)
     paths = paths[:, paths[np.flatnonzero(order == cycle.reference)[0]] >= 0]
 
     closes = constraints == "loop"
-    walked = _walk(feet[order], features[order], paths if closes else paths[:-1])
+    walked = _walk(projections[order], features[order], paths if closes else paths[:-1])
     if closes:  # a cycle can wind several times before it closes: share out the gap
         walked -= np.linspace(0, 1, len(walked))[:, None, None] * (walked[-1] - walked[0])
     walked, alive = walked[np.argsort(order)], paths[np.argsort(order)] >= 0
     home = walked[cycle.reference]
-    clear = between_cells(clarity[..., None], wall, *wall.chart.name(home))[:, 0] ** 2
+    clear = between_cells(clarity[..., None], wall, *wall.ellipsoid.coordinates(home))[:, 0] ** 2
     frames = []
     for frame in range(cycle.frames):
         carried, normals, confidence = surface.at(frame, home)
@@ -47,12 +47,12 @@ def track_surface(
     return Tracks(*map(np.stack, zip(*frames, strict=True)))
 
 
-def _walk(feet: Array, features: Array, paths: Array) -> Array:
-    """The feet along each path, with its doubtful steps replaced by its neighbours' sure ones.
+def _walk(projections: Array, features: Array, paths: Array) -> Array:
+    """The projections along each path, with its doubtful steps replaced by its neighbours' sure ones.
 
     The flow must carry on where a speckle has died, so about a third of its steps jump to another.
     """
-    nodes, described = feet.reshape(-1, 3), features.reshape(-1, features.shape[-1])
+    nodes, described = projections.reshape(-1, 3), features.reshape(-1, features.shape[-1])
     walked = [nodes[paths[0]]]
     for before, after in zip(paths, paths[1:], strict=False):
         steps = (nodes[after] - nodes[before]) * (after >= 0)[:, None]

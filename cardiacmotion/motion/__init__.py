@@ -1,1 +1,1 @@
-"""The dense field, and its fit to tracks and to images."""
+"""A displacement field through the beat, and what it carries. Nothing here estimates it."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.images.grid import Grid
-from cardiacmotion.images.interpolation import compiled, sample_linear, undo_shift
+from cardiacmotion.imaging.grid import Grid
+from cardiacmotion.imaging.interpolation import compiled, invert_displacement, sample_linear
 from cardiacmotion.parallel import threaded_map
 
 QUANTUM_MM = 2.0**-9
@@ -37,7 +37,7 @@ class Motion:
         index = self.grid.to_index(points_lps)
         if from_frame not in (None, self.reference_frame):
             shift = np.tensordot(self.grid.lps_to_index.T.astype(np.float32), self.displacements[from_frame], 1)
-            index = undo_shift(shift, index.reshape(-1, 3)).reshape(index.shape)
+            index = invert_displacement(shift, index.reshape(-1, 3)).reshape(index.shape)
             points_lps = self.grid.to_lps(index)
         if to_frame == self.reference_frame:
             return points_lps

@@ -8,28 +8,32 @@ from scipy import linalg
 
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array, dot
-from cardiacmotion.images.interpolation import sample_slopes
-from cardiacmotion.images.scales import Scale, ScaleSpace
-from cardiacmotion.motion.cycle import Cycle
-from cardiacmotion.motion.sliding import Sliding
+from cardiacmotion.imaging.cycle import Cycle
+from cardiacmotion.imaging.interpolation import sample_gradients
+from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.polyaffine.penalties import incompressibility, neighbour_similarity, shear, weighted_normal
 from cardiacmotion.polyaffine.regions import Regions
-from cardiacmotion.polyaffine.transform import Flow, Polyaffine
+from cardiacmotion.polyaffine.transform import Polyaffine, VelocityField
+from cardiacmotion.registration.sampling import WallLines
+from cardiacmotion.registration.sliding import Sliding
 
 FEW_FRAMES = 6
+SAMPLES_ON_LINE = 8
+EPICARDIAL_BAND_MM = 2.0
+"""Either side of the epicardium, within which its prior acts."""
 
 
-@dataclass(frozen=True)
-class Demons:
+@dataclass(frozen=True, kw_only=True)
+class DemonsParameters:
     """Lengths are for an adult's ventricle, and scale with the heart. Weights are against the images' term."""
 
     blurs_mm: tuple[float, ...] = (4.4, 2.2, 1.1)
     lines: tuple[int, ...] = (200, 300, 450)
     """Of samples across the wall, at each blur."""
     background_mm: float = 9.0
-    inner_mm: float = 3.8
-    outer_mm: float = 5.8
+    inner_margin_mm: float = 3.8
+    outer_margin_mm: float = 5.8
     """How far the samples reach beyond the wall."""
     step_mm: float = 10.0
     """The demons' limit on one update."""
@@ -38,46 +42,42 @@ class Demons:
     neighbours: float = 0.022
     """The paper's beta."""
     matrix_share: float = 0.2
+    """Of the neighbours' term, for their strains against their velocities."""
     shear: float = 0.003
     gradient_prior: float = 1.5
     """The squared gradient, over its mean, at which a sample is half trusted."""
     epicardium: float = 0.1
+    """The weight of the epicardial prior."""
     damping: float = 0.005
-    rounds: int = 3
+    """Of each update, in directions that the image does not show."""
+    iterations: int = 3
     """At each blur, for a frame that starts from its neighbour."""
-    pair_rounds: int = 14
+    pair_iterations: int = 14
     """The same for a lone pair, which has the whole way to go."""
 
 
-def fit_polyaffine(wall: Wall, regions: Regions, images: ScaleSpace, cycle: Cycle, demons: Demons) -> Polyaffine:
+def fit_polyaffine(
+    wall: Wall, regions: Regions, images: ScaleSpace, cycle: Cycle, demons: DemonsParameters
+) -> Polyaffine:
     """Each frame is registered to the outlined one, coarse to fine, starting from its neighbour's velocity."""
-    flow = Flow(regions)
-    inside = wall.points_lps(*wall.chart.scatter(300), np.array([-0.1, 0.4, 0.9])).reshape(-1, 3)
+    field = VelocityField(regions)
+    inside = wall.points_lps(*wall.ellipsoid.scatter(300), np.array([-0.1, 0.4, 0.9])).reshape(-1, 3)
     penalty = (
         demons.incompressibility * incompressibility(regions, inside)
         + demons.neighbours * neighbour_similarity(regions, inside, demons.matrix_share)
         + demons.shear * shear(regions)
     )
     levels = [
-        _Level(
-            wall,
-            regions,
-            images.at(blur * wall.size, demons.background_mm * blur**0.5 * wall.size),
-            cycle.reference,
-            lines,
-            blur,
-            penalty,
-            demons,
-        )
-        for blur, lines in zip(demons.blurs_mm, demons.lines, strict=True)
+        _Level(wall, regions, images, reference=cycle.reference, level=level, penalty=penalty, demons=demons)
+        for level in range(len(demons.blurs_mm))
     ]
-    rounds = max(demons.rounds, round(2 * demons.pair_rounds / cycle.frames))
-    coefficients = np.zeros((cycle.frames, flow.design.shape[1], 3))
+    iterations = max(demons.iterations, round(2 * demons.pair_iterations / cycle.frames))
+    coefficients = np.zeros((cycle.frames, field.design.shape[1], 3))
 
     def register(start: Array, frame: int) -> Array:
         for level in levels:
-            for _ in range(rounds):
-                start = level.step(start, flow, frame)
+            for _ in range(iterations):
+                start = level.step(start, field, frame)
         return start
 
     def follow(frames: list[int]) -> None:
@@ -87,7 +87,7 @@ def fit_polyaffine(wall: Wall, regions: Regions, images: ScaleSpace, cycle: Cycl
             if cycle.frames < FEW_FRAMES:  # the neighbour is far, and the wall could settle on the wrong edge
                 starts.append(levels[0].best_guess(regions, frame))
             found = [register(start, frame) for start in starts]
-            current = min(found, key=lambda fit: levels[1].cost(fit, flow, frame)) if len(found) > 1 else found[0]
+            current = min(found, key=lambda fit: levels[1].cost(fit, field, frame)) if len(found) > 1 else found[0]
             coefficients[frame] = current
 
     threaded_map(follow, cycle.outwards())
@@ -101,35 +101,34 @@ class _Level:
         self,
         wall: Wall,
         regions: Regions,
-        scale: Scale,
+        images: ScaleSpace,
+        *,
         reference: int,
-        lines: int,
-        blur: float,
+        level: int,
         penalty: Array,
-        demons: Demons,
+        demons: DemonsParameters,
     ) -> None:
-        feet, normals = wall.chart.scatter(lines)
-        drawn = wall.near_outline(wall.points_lps(feet, normals, np.array(0.5)))
-        feet, normals = feet[drawn], normals[drawn]
-        inner, thickness = wall.heights(feet)
-        inward, outward = ((margin + blur / 2) * wall.size for margin in (demons.inner_mm, demons.outer_mm))
-        way = (np.arange(8)[:, None] + np.random.default_rng(0).random(len(feet))) / 8
-        heights = way * (thickness + inward + outward) - inward
-        points = wall.axes.to_lps(feet + (inner + heights)[..., None] * normals)
+        blur = demons.blurs_mm[level]
+        scale = images.at(blur * wall.size, demons.background_mm * blur**0.5 * wall.size)
+        lines = WallLines.spread(wall, demons.lines[level])
+        margins_mm = ((margin + blur / 2) * wall.size for margin in (demons.inner_margin_mm, demons.outer_margin_mm))
+        depths_mm = lines.sample_depths_mm(SAMPLES_ON_LINE, *margins_mm)
+        points = lines.points_lps(depths_mm)
         seen = scale.visibility(points) > 0.5
         self._points, self._scale, self._step_mm = points[seen], scale, demons.step_mm * wall.size
-        outwards = np.broadcast_to(normals @ wall.axes.directions_lps, points.shape)[seen]
-        self._sliding = Sliding(scale.grid, outwards, (heights - thickness)[seen])
-        self._values, self._slopes = self._read(reference, self._points)
+        outwards = np.broadcast_to(lines.normals_lps, points.shape)[seen]
+        beyond_mm = (depths_mm - lines.heights_mm[1])[seen]
+        self._sliding = Sliding(scale.grid, outwards, beyond_mm)
+        self._values, self._gradients = self._read(reference, self._points)
         self._design = regions.design(self._points)
 
         # The gradient prior, as a structure tensor: an edge is trusted across itself, and not along.
-        steepness = dot(self._slopes, self._slopes)
+        steepness = dot(self._gradients, self._gradients)
         self._floor = demons.gradient_prior * float(steepness.mean()) + 1e-12
         confidence = steepness / (steepness + self._floor)
-        trusted = self._slopes / np.sqrt(steepness + self._floor)[:, None]
+        trusted = self._gradients / np.sqrt(steepness + self._floor)[:, None]
         # The epicardial prior: where it shows no edge, the epicardium stays put. It may still slide.
-        border = np.exp(-np.square((heights - thickness) / (2 * wall.size)))[seen]
+        border = np.exp(-np.square(beyond_mm / (EPICARDIAL_BAND_MM * wall.size)))
         held = weighted_normal(self._design, outwards * np.sqrt(border * (1 - confidence))[:, None])
         count = max(len(self._points), 1)
         self._penalty = penalty + demons.epicardium * held / count
@@ -137,22 +136,23 @@ class _Level:
         normal = (weighted_normal(self._design, trusted) + damping) / count + self._penalty
         self._inverse = linalg.inv(normal + 1e-7 * np.eye(len(normal)))
 
-    def step(self, coefficients: Array, flow: Flow, frame: int) -> Array:
+    def step(self, coefficients: Array, field: VelocityField, frame: int) -> Array:
         """Add the demons' update to the velocity, and project the sum back onto the model (Eq. 5)."""
-        values, slopes = self._read(frame, flow.move(coefficients, self._points))
-        difference, slopes = self._values - values, (self._slopes + slopes) / 2
+        values, gradients = self._read(frame, field.move(coefficients, self._points))
+        difference, gradients = self._values - values, (self._gradients + gradients) / 2
         update = (
-            slopes * (difference / (dot(slopes, slopes) + self._floor + np.square(difference / self._step_mm)))[:, None]
+            gradients
+            * (difference / (dot(gradients, gradients) + self._floor + np.square(difference / self._step_mm)))[:, None]
         )
         pull = (self._design.T @ update).ravel() / max(len(update), 1) - self._penalty @ coefficients.ravel()
         return coefficients + (self._inverse @ pull).reshape(coefficients.shape)
 
-    def cost(self, coefficients: Array, flow: Flow, frame: int) -> float:
+    def cost(self, coefficients: Array, field: VelocityField, frame: int) -> float:
         """What the steps lower, roughly."""
-        difference = self._values - self._scale.sample(frame, flow.move(coefficients, self._points))
+        difference = self._values - self._scale.sample(frame, field.move(coefficients, self._points))
         flat = coefficients.ravel()
         return float(
-            np.mean(np.square(difference) / (dot(self._slopes, self._slopes) + self._floor))
+            np.mean(np.square(difference) / (dot(self._gradients, self._gradients) + self._floor))
             + flat @ self._penalty @ flat
         )
 
@@ -172,6 +172,6 @@ class _Level:
 
     def _read(self, frame: int, points_lps: Array) -> tuple[Array, Array]:
         grid = self._scale.grid
-        found = sample_slopes(self._scale.frames[frame], grid.to_index(points_lps))
+        found = sample_gradients(self._scale.frames[frame], grid.to_index(points_lps))
         self._sliding.free(found[:, 1:])
         return found[:, 0], found[:, 1:] @ grid.lps_to_index.T.astype(np.float32)

@@ -9,8 +9,8 @@ from cardiacmotion.polyaffine.regions import REGIONS, Regions
 def incompressibility(regions: Regions, wall_lps: Array) -> Array:
     """V of Eq. 2: the mean squared divergence at some points, times the heart's size squared."""
     steps = 0.01 * regions.size_mm * np.eye(3)
-    slopes = (regions.design(wall_lps[:, None] + steps) - regions.design(wall_lps[:, None] - steps)) / 0.02
-    rows = slopes.swapaxes(1, 2).reshape(len(wall_lps), -1)
+    gradients = (regions.design(wall_lps[:, None] + steps) - regions.design(wall_lps[:, None] - steps)) / 0.02
+    rows = gradients.swapaxes(1, 2).reshape(len(wall_lps), -1)
     return (rows.T @ rows).astype(float) / len(rows)
 
 

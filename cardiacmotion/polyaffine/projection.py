@@ -9,7 +9,7 @@ from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.polyaffine.penalties import neighbour_similarity
 from cardiacmotion.polyaffine.regions import Regions
-from cardiacmotion.polyaffine.transform import Flow, Polyaffine
+from cardiacmotion.polyaffine.transform import Polyaffine, VelocityField
 
 ROUNDS = 6
 STIFFNESS = 0.003
@@ -20,7 +20,7 @@ def project(motion: Motion, axes: Axes, mesh: WallMesh, frame: int) -> Polyaffin
     regions = Regions.of(_moved(axes, motion, frame), motion.move(mesh.nodes_lps[1], frame), mesh.segments)
     paths = motion.trajectories(cell_centres(mesh.nodes_lps)[:, ::2, ::3].reshape(-1, 3))
     weights = np.tile(mesh.areas_mm2[::2, ::3].ravel(), 3)
-    flow, design = Flow(regions), regions.design(paths[frame]).astype(float)
+    field, design = VelocityField(regions), regions.design(paths[frame]).astype(float)
     weighted = design.T * weights / weights.sum()
     penalty = STIFFNESS * neighbour_similarity(regions, paths[frame])
     inverse = np.linalg.inv(np.kron(weighted @ design, np.eye(3)) + penalty + 1e-9 * np.eye(len(penalty)))
@@ -28,7 +28,7 @@ def project(motion: Motion, axes: Axes, mesh: WallMesh, frame: int) -> Polyaffin
     def solve(targets: Array) -> Array:
         coefficients = np.zeros((design.shape[1], 3))
         for _ in range(ROUNDS):
-            pull = weighted @ (targets - flow.move(coefficients, paths[frame]))
+            pull = weighted @ (targets - field.move(coefficients, paths[frame]))
             coefficients += (inverse @ (pull.ravel() - penalty @ coefficients.ravel())).reshape(-1, 3)
         return coefficients
 

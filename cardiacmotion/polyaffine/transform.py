@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.images.grid import Grid
-from cardiacmotion.images.interpolation import follow_velocity
+from cardiacmotion.imaging.grid import Grid
+from cardiacmotion.imaging.interpolation import follow_velocity
 from cardiacmotion.motion.folds import unfold
 from cardiacmotion.motion.motion import Motion, quantise
 from cardiacmotion.parallel import threaded_map
@@ -37,20 +37,20 @@ class Polyaffine:
     def coefficients(self) -> Array:
         return (self.parameters * _units(self.regions)).swapaxes(-1, -2).reshape(len(self.parameters), -1, 3)
 
-    def trajectories(self, points_lps: Array, flow: "Flow | None" = None) -> Array:
-        """(frames, ..., 3). A `flow` of the same regions saves making one."""
-        flow, points = flow or Flow(self.regions), points_lps.reshape(-1, 3)
-        moved = threaded_map(lambda coefficients: flow.move(coefficients, points), self.coefficients)
+    def trajectories(self, points_lps: Array, field: "VelocityField | None" = None) -> Array:
+        """(frames, ..., 3). A `field` of the same regions saves making one."""
+        field, points = field or VelocityField(self.regions), points_lps.reshape(-1, 3)
+        moved = threaded_map(lambda coefficients: field.move(coefficients, points), self.coefficients)
         return np.reshape(moved, (-1, *points_lps.shape))
 
     def motion(self, grid: Grid) -> Motion:
-        flow, nodes = Flow(self.regions), grid.points_lps().reshape(-1, 3)
-        shifts = threaded_map(lambda frame: quantise(flow.move(frame, nodes) - nodes).T, self.coefficients)
+        field, nodes = VelocityField(self.regions), grid.points_lps().reshape(-1, 3)
+        shifts = threaded_map(lambda frame: quantise(field.move(frame, nodes) - nodes).T, self.coefficients)
         motion = Motion(grid, np.ascontiguousarray(shifts).reshape(-1, 3, *grid.shape), self.reference_frame)
         return unfold(motion)  # the exact map cannot fold, but its samples can where a cavity all but closes
 
 
-class Flow:
+class VelocityField:
     """Eq. 1 tabulated on a lattice around the heart, which makes its exponential cheap."""
 
     def __init__(self, regions: Regions, margin: float = 0.75) -> None:

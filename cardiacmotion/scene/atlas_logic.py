@@ -6,7 +6,7 @@ from typing import Any
 
 import cardiacmotion
 from cardiacmotion.errors import InputError
-from cardiacmotion.scene.nodes import Group, Node, as_group, is_a, table_rows
+from cardiacmotion.mrml.nodes import Group, Node, as_group, is_a, table_rows
 from cardiacmotion.scene.study_logic import File, StudyLogic
 
 COHORT_COLUMNS = ("subject", "group", "result")
@@ -16,7 +16,7 @@ class AtlasLogic(StudyLogic):
     """An atlas is a `Group`, like a result. A cohort is a table node, whose results are folders or results' IDs."""
 
     method = "fit"
-    modality = "cine"
+    sample = "cine"
 
     def createCohort(self) -> Node:
         cohort = self.scene.AddNewNodeByClass("vtkMRMLTableNode", self.scene.GenerateUniqueName("Cohort"))
@@ -36,7 +36,7 @@ class AtlasLogic(StudyLogic):
 
     def readCohort(self, cohort: Node, path: File) -> None:
         """Add the rows of a CSV file with the columns subject,group,result."""
-        from cardiacmotion.commands.atlases import read_cohort
+        from cardiacmotion.api.atlases import read_cohort
 
         for row in read_cohort(Path(path).resolve()):
             self.addToCohort(cohort, *row)
@@ -55,8 +55,8 @@ class AtlasLogic(StudyLogic):
 
     def buildAtlas(self, cohort: Node | Iterable[tuple[str, str, Any]], wait: bool = True, **settings: Any) -> Any:
         """From a cohort table, or from rows of a subject, a group and a result."""
-        from cardiacmotion.results.members import read_member
-        from cardiacmotion.scene.atlas_nodes import add_atlas
+        from cardiacmotion.atlas.member import member_of
+        from cardiacmotion.mrml.atlas_nodes import add_atlas
 
         if is_a(cohort, "vtkMRMLTableNode"):
             cohort = [(row["subject"].strip(), row["group"].strip(), row["result"]) for row in table_rows(cohort)]
@@ -64,7 +64,7 @@ class AtlasLogic(StudyLogic):
         for subject, group, result in cohort:
             result = (isinstance(result, str) and self.scene.GetNodeByID(result)) or result
             if isinstance(result, Group) or is_a(result, "vtkMRMLTextNode"):
-                result = read_member(self.getResult(result), f"the result of subject '{subject}'")
+                result = member_of(self.getResult(result), f"the result of subject '{subject}'")
             rows.append((subject, group, result))
         return self._run(
             cardiacmotion.build_atlas, {"cohort": rows, **settings}, lambda atlas: add_atlas(self.scene, atlas), wait
@@ -72,16 +72,17 @@ class AtlasLogic(StudyLogic):
 
     def getAtlas(self, atlas: Group | Node) -> Any:
         """The engine's `Atlas`."""
-        from cardiacmotion.scene.atlas_nodes import stored_atlas
+        from cardiacmotion.api.atlas_outputs import AtlasOutput
+        from cardiacmotion.mrml.atlas_nodes import stored_atlas
 
-        return stored_atlas(as_group(atlas).record.GetText())
+        return AtlasOutput.of(stored_atlas(as_group(atlas).record.GetText()))
 
     def saveAtlas(self, atlas: Group | Node, folder: File, wait: bool = True) -> Any:
         return self._run(self.getAtlas(atlas).save, {"folder": folder}, lambda _: folder, wait)
 
     def openAtlas(self, folder: File) -> Group:
-        from cardiacmotion.commands.atlases import as_atlas
-        from cardiacmotion.scene.atlas_nodes import add_atlas
+        from cardiacmotion.api.atlases import as_atlas
+        from cardiacmotion.mrml.atlas_nodes import add_atlas
 
         return add_atlas(self.scene, as_atlas(folder))
 
@@ -94,7 +95,7 @@ class AtlasLogic(StudyLogic):
         kind: str = "tucker",
     ) -> Node:
         """A model that beats with a group's mean, or the cohort's, moved along a mode that counts from 1."""
-        from cardiacmotion.scene.atlas_nodes import show_motion
+        from cardiacmotion.mrml.atlas_nodes import show_motion
 
         return show_motion(as_group(atlas), self.getAtlas(atlas).model(group, mode, deviations, kind))
 
@@ -102,7 +103,7 @@ class AtlasLogic(StudyLogic):
         self, atlas: Group | Node, result: Group | Node, group: str | None = None, mix_modalities: bool = False
     ) -> Any:
         """Colour the result's wall by how abnormal each segment is against a group, by default the first."""
-        from cardiacmotion.scene.atlas_nodes import show_abnormality
+        from cardiacmotion.mrml.atlas_nodes import show_abnormality
 
         model = self.getAtlas(atlas)
         comparison = cardiacmotion.compare_to_atlas(model, self.getResult(result), mix_modalities=mix_modalities)
@@ -120,8 +121,8 @@ class AtlasLogic(StudyLogic):
         wait: bool = True,
     ) -> Any:
         """A result with the true motion, whose "images" are the reference frame beating with the group's mean."""
-        from cardiacmotion.scene import reading
-        from cardiacmotion.scene.result_nodes import add_images
+        from cardiacmotion.mrml import reading
+        from cardiacmotion.mrml.result_nodes import add_images
 
         if group is None:
             raise InputError("choose the group whose motion is to be simulated")

@@ -8,9 +8,9 @@ import slicer
 
 import cardiacmotion
 from cardiacmotion.errors import InputError
-from cardiacmotion.scene import display
+from cardiacmotion.mrml import display
+from cardiacmotion.mrml.nodes import Group, Node, add_landmarks, as_group, groups_of
 from cardiacmotion.scene.jobs import Job
-from cardiacmotion.scene.nodes import Group, Node, add_landmarks, as_group, groups_of
 
 File = str | PathLike[str]
 
@@ -22,25 +22,25 @@ class StudyLogic:
     """
 
     method = "track"
-    modality = "echo"
+    sample = "echo"
 
     def __init__(self, scene: Node | None = None) -> None:
         self.scene = scene or slicer.mrmlScene
 
     def openSequence(self, paths: File | Sequence[File], wait: bool = True) -> Any:
         """A sequence node from a 4D file, a DICOM folder, or a file for each frame."""
-        from cardiacmotion.commands.inputs import as_sequence
-        from cardiacmotion.scene.result_nodes import add_images
+        from cardiacmotion.api.inputs import as_view
+        from cardiacmotion.mrml.result_nodes import add_images
 
-        return self._run(as_sequence, {"given": paths}, lambda images: add_images(self.scene, images, "Study"), wait)
+        return self._run(as_view, {"given": paths}, lambda images: add_images(self.scene, images, "Study"), wait)
 
     def createSample(self, family: str = "rca", wait: bool = True) -> Any:
         """The sequence, outline and landmarks of a simulated study."""
-        from cardiacmotion.scene.outline_nodes import add_sample
+        from cardiacmotion.mrml.outline_nodes import add_sample
         from cardiacmotion.simulation.samples import sample_study
 
-        arguments = {"modality": self.modality, "family": family}
-        return self._run(sample_study, arguments, lambda study: add_sample(self.scene, study, self.modality), wait)
+        arguments = {"modality": self.sample, "family": family}
+        return self._run(sample_study, arguments, lambda study: add_sample(self.scene, study, self.sample), wait)
 
     def createLandmarks(self) -> Node:
         """A point list with the four names, none of them placed yet."""
@@ -48,8 +48,8 @@ class StudyLogic:
 
     def drawOutline(self, sequence: Node, landmarks: Node, reference_frame: int = 0, wait: bool = True) -> Any:
         """A new segmentation node with the cavity and the wall."""
-        from cardiacmotion.scene.outline_nodes import add_outline
-        from cardiacmotion.scene.reading import read_landmarks_node, read_sequence_node
+        from cardiacmotion.mrml.outline_nodes import add_outline
+        from cardiacmotion.mrml.reading import read_landmarks_node, read_sequence_node
 
         images = read_sequence_node(sequence)
         images.check_frame(reference_frame, "the reference frame")
@@ -61,13 +61,13 @@ class StudyLogic:
 
     def addHandles(self, outline: Node, sequence: Node) -> Node:
         """Points on an outline's surfaces. Move some, then call `dragOutline`."""
-        from cardiacmotion.scene.outline_nodes import add_handles
+        from cardiacmotion.mrml.outline_nodes import add_handles
 
         return add_handles(outline, sequence)
 
     def dragOutline(self, outline: Node, handles: Node, sequence: Node) -> None:
         """Bend the outline so that it passes through its handles again."""
-        from cardiacmotion.scene.outline_nodes import drag_outline
+        from cardiacmotion.mrml.outline_nodes import drag_outline
 
         drag_outline(outline, handles, sequence)
 
@@ -82,7 +82,7 @@ class StudyLogic:
         **settings: Any,
     ) -> Any:
         """The result. It replaces this module's earlier one for the sequence. `settings` are the command's options."""
-        from cardiacmotion.scene import reading
+        from cardiacmotion.mrml import reading
 
         arguments = {
             "sequence": reading.read_sequence_node(sequence),
@@ -107,13 +107,14 @@ class StudyLogic:
 
     def getResult(self, result: Group | Node) -> Any:
         """The engine's `Result`, with its summary, curves and motion."""
-        from cardiacmotion.results.storage import result_from_text
+        from cardiacmotion.api.outputs import ResultOutput
+        from cardiacmotion.study.storage import result_from_text
 
-        return result_from_text(as_group(result).record.GetText())
+        return ResultOutput.of(result_from_text(as_group(result).record.GetText()))
 
     def openResult(self, folder: File, sequence: Node | None = None) -> Group:
         """Show a result folder, over its images if their sequence is given."""
-        from cardiacmotion.commands.inputs import as_result
+        from cardiacmotion.api.inputs import as_result
 
         return self._show(as_result(folder), sequence, [])
 
@@ -143,7 +144,7 @@ class StudyLogic:
 
     def copyContours(self, result: Group | Node, frame: int) -> Node:
         """One frame's contours as a segmentation of its own, to edit and give to `correct`."""
-        from cardiacmotion.scene.outline_nodes import add_outline
+        from cardiacmotion.mrml.outline_nodes import add_outline
 
         found = self.getResult(result)
         return add_outline(self.scene, found.labels.frame(found.place_of(frame)), f"Outline of frame {frame}")
@@ -157,7 +158,7 @@ class StudyLogic:
         wait: bool = True,
     ) -> Any:
         """Replace a result with one whose wall passes through the points, or follows the outline, on a frame."""
-        from cardiacmotion.scene.reading import read_labels_node, read_points_node
+        from cardiacmotion.mrml.reading import read_labels_node, read_points_node
 
         group = as_group(result)
         arguments = {
@@ -174,7 +175,7 @@ class StudyLogic:
         return cardiacmotion.compare([self.getResult(result) for result in results])
 
     def _show(self, result: Any, sequence: Node | None, earlier: list[Group]) -> Group:
-        from cardiacmotion.scene.result_nodes import add_result
+        from cardiacmotion.mrml.result_nodes import add_result
 
         name = earlier[0].name if earlier else f"{sequence.GetName()} {result.method}" if sequence else "Result"
         return add_result(self.scene, result, name, sequence, [group for group in earlier if group.scene])

@@ -18,7 +18,7 @@ def main(folder: Path) -> None:
 
     outcome: Any
     try:
-        from cardiacmotion.results.result import Result
+        from cardiacmotion.study.result import Result
 
         with (folder / "call").open("rb") as file:
             function, arguments = pickle.load(file)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.images.scales import Scale
+from cardiacmotion.imaging.scales import Scale
 from cardiacmotion.segmentation.dictionary import learn_dictionary, sparse_code
 
 OFFSETS_MM = np.arange(-5, 5.1, 1.0, dtype=np.float32)
@@ -28,14 +28,14 @@ def band_patches(scales: list[Scale], frame: int, points_lps: Array, normals: Ar
 
 
 @dataclass(frozen=True, eq=False)
-class Sides:
+class BorderClassifier:
     """Dictionaries for the inside and the outside, and how to weigh their scores with intensity."""
 
     dictionaries: tuple[Array, ...]
     weights: Array
 
     @classmethod
-    def learn(cls, examples: tuple[Array, ...], before: "Sides | None" = None) -> "Sides":
+    def learn(cls, examples: tuple[Array, ...], before: "BorderClassifier | None" = None) -> "BorderClassifier":
         """From patches of the inside and of the outside."""
         starts = before.dictionaries if before else (None, None)
         dictionaries = tuple(

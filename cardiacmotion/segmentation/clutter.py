@@ -4,8 +4,8 @@ import numpy as np
 from scipy import ndimage
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.images.interpolation import sample_linear
-from cardiacmotion.images.scales import Scale
+from cardiacmotion.imaging.interpolation import sample_linear
+from cardiacmotion.imaging.scales import Scale
 from cardiacmotion.segmentation.level_set import smooth_along
 
 

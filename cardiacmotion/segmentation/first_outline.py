@@ -2,26 +2,26 @@
 
 import numpy as np
 
-from cardiacmotion.anatomy.axes import Axes, axes_from_landmarks, axes_of_cavity
+from cardiacmotion.anatomy.axes import Axes
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL
-from cardiacmotion.arrays import length, perpendicular
+from cardiacmotion.arrays import length
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.grid import Grid, Volume
-from cardiacmotion.images.interpolation import sample_linear
-from cardiacmotion.segmentation.borders import Borders, Look
+from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.interpolation import sample_linear
+from cardiacmotion.imaging.modality import Modality
+from cardiacmotion.segmentation.borders import Borders
+from cardiacmotion.segmentation.extent import extent_of_cavity, extent_of_landmarks
 from cardiacmotion.segmentation.planes import RAYS, Planes
 
 LEAST_CLEARNESS = 1.3
-LENGTH_RANGE_MM = (15.0, 160.0)
 
 
-def outline_from_landmarks(image: Volume, landmarks: Landmarks, look: Look | None = None) -> Volume:
+def outline_from_landmarks(image: Volume, landmarks: Landmarks, modality: Modality) -> Volume:
     """1 cavity and 2 wall, on the image's grid."""
-    axes, named = _checked_axes(landmarks, image.grid), landmarks.named()
+    (axes, radius), named = extent_of_landmarks(landmarks, image.grid), landmarks.named()
     insertions = np.stack([landmarks.anterior_insertion, landmarks.inferior_insertion])
-    radius = float(np.hypot(*axes.to_heart(insertions)[:, :2].T).mean())
-    borders = Borders(image, _planes(axes, image.grid), radius, look)
+    borders = Borders(image, _planes(axes, image.grid), radius, modality)
     borders.find_endocardium()
     borders.find_epicardium(insertions)
     _check_ends(borders)
@@ -32,39 +32,20 @@ def outline_from_landmarks(image: Volume, landmarks: Landmarks, look: Look | Non
     return _filled(borders, axes, image.grid)
 
 
-def wall_around(image: Volume, cavity: Volume, landmarks: Landmarks | None) -> Volume:
+def wall_around(image: Volume, cavity: Volume, landmarks: Landmarks | None, modality: Modality) -> Volume:
     """The cavity as it was drawn, and the wall found around it, on the image's grid."""
-    points = cavity.nonzero_lps()
-    if image.grid.contains(points).mean() < 0.7:
-        raise InputError("the outline misses the image")
-    axes = axes_of_cavity(cavity)
-    radius = 1.5 * float(np.percentile(length(perpendicular(points - axes.apex_lps, axes.directions_lps[2])), 75))
-    borders = Borders(image, _planes(axes, image.grid), radius)
+    axes, radius = extent_of_cavity(cavity, image.grid)
+    borders = Borders(image, _planes(axes, image.grid), radius, modality)
     borders.adopt_endocardium(cavity)
     borders.find_epicardium(np.reshape([*landmarks.named().values()][2:] if landmarks else [], (-1, 3)))
     if np.median(borders.clearness()) < LEAST_CLEARNESS:
         raise InputError(
             "the outline has one label, and no wall could be found around it; draw the cavity and the wall"
         )
-    labels, box = _filled(borders, axes, image.grid), image.grid.box_around(points, 30)
+    labels, box = _filled(borders, axes, image.grid), image.grid.box_around(cavity.nonzero_lps(), 30)
     near = labels.crop(box)
     near.voxels[:] = np.where(cavity.at(near.grid.points_lps()) != 0, CAVITY, WALL * (near.voxels > 0))
     return labels
-
-
-def _checked_axes(landmarks: Landmarks, grid: Grid) -> Axes:
-    for name, point in landmarks.named().items():
-        if grid.beyond_mm(point) > 8:
-            raise InputError(f"the landmark '{name}' is outside the image")
-    apart = float(length(landmarks.base - landmarks.apex))
-    if not LENGTH_RANGE_MM[0] < apart < LENGTH_RANGE_MM[1]:
-        raise InputError(f"the landmarks 'apex' and 'base' are {apart:.0f} mm apart, which no ventricle's are")
-    axes = axes_from_landmarks(landmarks)
-    for name, point in list(landmarks.named().items())[2:]:
-        x, y, z = axes.to_heart(point) / axes.length_mm
-        if not (0.1 < z < 0.9 and 0.12 < np.hypot(x, y) < 0.95):
-            raise InputError(f"the landmark '{name}' is not beside the middle of the line from 'apex' to 'base'")
-    return axes
 
 
 def _planes(axes: Axes, grid: Grid) -> Planes:

@@ -7,8 +7,8 @@ from scipy import ndimage
 
 from cardiacmotion.anatomy.axes import Axes
 from cardiacmotion.arrays import Array, perpendicular, unit
-from cardiacmotion.images.grid import Grid, Volume, thick_axes
-from cardiacmotion.images.interpolation import sample_linear
+from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
+from cardiacmotion.imaging.interpolation import sample_linear
 
 RAYS = 60
 ANGLES = 2 * np.pi * np.arange(RAYS) / RAYS

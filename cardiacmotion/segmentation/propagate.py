@@ -6,11 +6,11 @@ import numpy as np
 
 from cardiacmotion.anatomy.mesh import WallMesh, cell_centres, local_directions
 from cardiacmotion.arrays import Array
-from cardiacmotion.images.scales import ScaleSpace
-from cardiacmotion.motion.basis import WallMotion
-from cardiacmotion.motion.cycle import Cycle
+from cardiacmotion.imaging.cycle import Cycle
+from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.parallel import threaded_map
-from cardiacmotion.segmentation.appearance import OFFSETS_MM, Sides, band_patches, examples_around
+from cardiacmotion.registration.basis import WallMotion
+from cardiacmotion.segmentation.appearance import OFFSETS_MM, BorderClassifier, band_patches, examples_around
 from cardiacmotion.segmentation.level_set import evolve, smooth_along
 
 BLURS_MM = (0.0, 1.0, 2.0)
@@ -42,23 +42,23 @@ def propagate(images: ScaleSpace, mesh: WallMesh, predicted: WallMotion, cycle: 
         known = examples_around(outlined, offsets[reference], seen[reference] > 0.5)
         if min(map(len, known)) < 100:
             return Surface(offsets, normals, confidence)
-        first = Sides.learn(known)
+        first = BorderClassifier.learn(known)
         evidence = first.evidence(outlined)
         confidence[reference] = seen[reference] * _contrast(evidence, offsets[reference])
         # Where the user drew the boundary off the image's edge, as around papillary muscles, it stays so.
-        habit = evolve(evidence, OFFSETS_MM, confidence[reference], offsets[reference])
+        drawn_offset = evolve(evidence, OFFSETS_MM, confidence[reference], offsets[reference])
 
         for frames in cycle.outwards():
-            sides, found = first, habit
+            sides, found = first, drawn_offset
             for frame in frames:
                 patches = band_patches(scales, frame, points[frame], normals[frame])
                 evidence = sides.evidence(patches)
                 found = evolve(evidence, OFFSETS_MM, seen[frame] * confidence[reference], found)
-                offsets[frame] = found - habit
+                offsets[frame] = found - drawn_offset
                 confidence[frame] = seen[frame] * np.minimum(confidence[reference], _contrast(evidence, found))
                 # The outlined frame stays among the examples, so that a mistake cannot teach itself.
                 latest = examples_around(patches, offsets[frame], seen[frame] > 0.5)
-                sides = Sides.learn(tuple(map(np.concatenate, zip(known, latest, strict=True))), sides)
+                sides = BorderClassifier.learn(tuple(map(np.concatenate, zip(known, latest, strict=True))), sides)
         return Surface(offsets, normals, confidence)
 
     return threaded_map(follow, mesh.nodes_lps[[0, 2]])

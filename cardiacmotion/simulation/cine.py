@@ -7,9 +7,9 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from cardiacmotion.arrays import Array, length
-from cardiacmotion.images.grid import Grid
-from cardiacmotion.images.interpolation import sample_linear
-from cardiacmotion.images.sequence import ImageSequence
+from cardiacmotion.imaging.grid import Grid
+from cardiacmotion.imaging.interpolation import sample_linear
+from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.simulation.heart import Heart
 from cardiacmotion.simulation.study import BEAT_MS, Pose, Study

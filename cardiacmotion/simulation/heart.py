@@ -7,7 +7,7 @@ from scipy.special import erf
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.images.interpolation import sample_linear
+from cardiacmotion.imaging.interpolation import sample_linear
 
 TERRITORIES = {"lad-distal": (0.0, 0.25), "lad-proximal": (30.0, 0.5), "rca": (180.0, 0.55), "lcx": (270.0, 0.55)}
 """Each ischaemic territory's centre: degrees from mid-anterior through the septum, and the way from apex to base."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.arrays import Array
-from cardiacmotion.images.grid import Grid, Volume
-from cardiacmotion.images.markups import write_point_list
-from cardiacmotion.images.sequence import ImageSequence
-from cardiacmotion.images.writing import write_sequence, write_volume
+from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.io.markups import write_point_list
+from cardiacmotion.io.writing import write_sequence, write_volume
 from cardiacmotion.simulation.heart import Heart
 
 BEAT_MS = 900.0

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from cardiacmotion.anatomy.outline import WALL
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, length
-from cardiacmotion.images.interpolation import sample_linear
+from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.strain.deformation import directional_strain
 
@@ -65,11 +65,11 @@ def align_crystals(
         def residuals(changes: Array) -> Array:
             return np.hstack([misfit(*pose(changes)), trust * np.sqrt(spokes.shape[1]) * changes])
 
-        def slopes(change: Array) -> Array:
+        def gradients(change: Array) -> Array:
             ahead, behind = np.split(residuals(change + 0.25 * np.vstack([np.eye(6), -np.eye(6)])), 2)
             return (ahead - behind).T / 0.5
 
-        found = optimize.least_squares(lambda x: residuals(x[None])[0], np.zeros(6), slopes, max_nfev=30)
+        found = optimize.least_squares(lambda x: residuals(x[None])[0], np.zeros(6), gradients, max_nfev=30)
         (turned,), (moved,) = pose(found.x[None])
         matrix = np.block([[turned, (moved - turned @ centre)[:, None]], [np.eye(4)[3]]])
         return Alignment(matrix, float(length(found.fun[:-6]) / np.sqrt(spokes.shape[1])))

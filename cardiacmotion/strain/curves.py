@@ -8,9 +8,10 @@ from cardiacmotion.anatomy.mesh import WallMesh, cell_edges
 from cardiacmotion.anatomy.segments import APEX
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, length
-from cardiacmotion.images.grid import Volume
+from cardiacmotion.imaging.grid import Volume
 
 GLOBAL = "global"
+SEGMENT_ROWS = (*map(str, range(1, 18)), GLOBAL)
 POOR_QUALITY = 0.45
 """A region under this is marked."""
 LEAST_QUALITY = 0.25

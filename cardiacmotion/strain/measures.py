@@ -8,20 +8,20 @@ from cardiacmotion.anatomy.segments import APEX
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.motion.carry import carry_volumes
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.curves import GLOBAL, Curves, measured_cells, region_curves, segment_shares
 from cardiacmotion.strain.deformation import cell_strain
 from cardiacmotion.strain.rotation import segment_volumes_ml, twist
 from cardiacmotion.strain.timing import FEWEST_FRAMES, dyssynchrony_percent
+from cardiacmotion.strain.volumes import carry_volumes
 
 MUSCLE_G_PER_ML = 1.05
 SAME_VOLUME = 0.02
 """The outlined frame is end-diastole unless another's cavity is larger by this share, which drift can fake."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Evidence:
     """What the images could show."""
 
@@ -34,7 +34,7 @@ class Evidence:
     """The share of each of the mesh's cells in each region that the user drew."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Measures:
     ed_frame: int
     es_frame: int
@@ -122,7 +122,17 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
         left_out["strain rates and times in ms"] = "the frame time is unknown"
     if untracked:
         volumes[np.arange(frames) != motion.reference_frame] = np.nan
-    return Measures(ed, es, figures, left_out, segments, regions, volumes, turns, cells.astype(np.float32))
+    return Measures(
+        ed_frame=ed,
+        es_frame=es,
+        figures=figures,
+        left_out=left_out,
+        segments=segments,
+        regions=regions,
+        volumes_ml=volumes,
+        twist_degrees=turns,
+        cells=cells.astype(np.float32),
+    )
 
 
 def _phases(cavity_ml: Array, reference: int, settings: Settings) -> tuple[int, int]:

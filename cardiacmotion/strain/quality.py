@@ -5,8 +5,8 @@ from scipy import ndimage
 
 from cardiacmotion.anatomy.mesh import cell_centres
 from cardiacmotion.arrays import Array, unit
-from cardiacmotion.images.scales import Scale
-from cardiacmotion.motion.cycle import Cycle
+from cardiacmotion.imaging.cycle import Cycle
+from cardiacmotion.imaging.scales import Scale
 from cardiacmotion.parallel import threaded_map
 
 MARGINS_MM = (1.5, 3.0)

@@ -17,6 +17,8 @@ PEAK_MEASURES = (
     "peak_systolic_rate_per_s",
     "peak_early_diastolic_rate_per_s",
 )
+PEAK_COLUMNS = ("end_systolic_percent", "peak_percent", "time_to_peak_percent_of_cycle")
+"""Those that comparisons and atlases keep."""
 
 
 def peak_measures(curves: Array, ed: int, es: int, times_ms: Array | None, closed: bool) -> dict[str, Array]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from cardiacmotion.errors import InputError
-from cardiacmotion.scene.nodes import Group, Node, table_rows
+from cardiacmotion.mrml.nodes import Group, Node, table_rows
 from cardiacmotion.scene.panels.study_presenter import StudyPresenter
 from cardiacmotion.scene.panels.text import _
 from cardiacmotion.settings import AtlasSettings

@@ -7,7 +7,8 @@ import numpy as np
 import qt
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.results.bullseye import SEGMENT_OUTLINES, SEGMENT_PLACES, Palette, figure_text, ink_on
+from cardiacmotion.formatting import figure_text
+from cardiacmotion.reports.bullseye import SEGMENT_OUTLINES, SEGMENT_PLACES, Palette, ink_on
 
 RADIUS = 100
 WIDTH, HEIGHT = 210, 170

@@ -6,8 +6,8 @@ from dataclasses import fields
 from typing import Any
 
 from cardiacmotion.errors import InputError
+from cardiacmotion.mrml.nodes import Group, Node
 from cardiacmotion.scene.jobs import Job
-from cardiacmotion.scene.nodes import Group, Node
 
 
 class Presenter:

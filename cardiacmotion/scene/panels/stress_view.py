@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from cardiacmotion.results.bullseye import PALETTES
+from cardiacmotion.reports.bullseye import PALETTES
 from cardiacmotion.scene.panels.charts import Bullseye
 from cardiacmotion.scene.panels.study_presenter import Shown, StudyPresenter
 from cardiacmotion.scene.panels.text import _

@@ -9,8 +9,8 @@ from vtk.util.numpy_support import vtk_to_numpy
 from cardiacmotion.anatomy.landmarks import NAMES as LANDMARKS
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.scene import display
-from cardiacmotion.scene.nodes import Group, Node, browser_of, is_a, place_points
+from cardiacmotion.mrml import display
+from cardiacmotion.mrml.nodes import Group, Node, browser_of, is_a, place_points
 from cardiacmotion.scene.panels.presenter import Presenter
 from cardiacmotion.scene.panels.text import _
 from cardiacmotion.settings import SETTINGS
@@ -103,7 +103,7 @@ class StudyPresenter(Presenter):
         if before is not None:
             for role in ("outline", "landmarks", "regions", "handles"):
                 self.choose(role, None)
-            for name in ("reference_frame", "ed_frame", "es_frame", "frame_time_ms", "body_surface_m2"):
+            for name in ("reference_frame", "modality", "ed_frame", "es_frame", "frame_time_ms", "body_surface_m2"):
                 self.parameters.UnsetParameter(name)
         self.choose(
             "result", next((found for found in self.logic.results() if sequence and found["images"] is sequence), None)

@@ -6,9 +6,10 @@ from typing import Any
 
 import slicer
 
-from cardiacmotion.results.bullseye import PALETTES, figure_text, measure_title
-from cardiacmotion.scene import display
-from cardiacmotion.scene.nodes import Group, Node, browser_of, is_a
+from cardiacmotion.formatting import figure_text
+from cardiacmotion.mrml import display
+from cardiacmotion.mrml.nodes import Group, Node, browser_of, is_a
+from cardiacmotion.reports.bullseye import PALETTES, measure_title
 from cardiacmotion.scene.panels.charts import Bullseye, Curves
 from cardiacmotion.scene.panels.study_presenter import Shown, StudyPresenter
 from cardiacmotion.scene.panels.text import _

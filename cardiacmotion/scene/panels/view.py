@@ -8,7 +8,7 @@ from typing import Any
 import qt
 import slicer
 
-from cardiacmotion.scene.nodes import Node
+from cardiacmotion.mrml.nodes import Node
 from cardiacmotion.scene.panels.packages import ensure_packages
 from cardiacmotion.scene.panels.presenter import Presenter
 from cardiacmotion.scene.panels.text import _
@@ -111,8 +111,8 @@ class View:
                 self.on(widget, "toggled(bool)", store)
             elif choices:
                 widget, fill = qt.QComboBox(), "setCurrentText"
-                widget.addItems(list(choices))
-                self.on(widget, "currentTextChanged(QString)", store)
+                widget.addItems([_("not set")] * (setting.default is None) + list(choices))
+                self.on(widget, "currentTextChanged(QString)", partial(_store_choice, store, choices))
             else:
                 widget, fill = self._number_box(setting, store), "setValue"
             widget.setObjectName(name)
@@ -136,7 +136,9 @@ class View:
 
     def _fill_setting(self, widget: Any, fill: str, setting: Any) -> None:
         value = self.presenter.value(setting.name, setting.default)
-        getattr(widget, fill)(widget.minimum if value is None else value)
+        if value is None:
+            value = _("not set") if setting.metadata["choices"] else widget.minimum
+        getattr(widget, fill)(value)
 
     def _poll(self) -> None:
         self._timer.stop()  # an error's dialog runs the event loop, which must not poll again
@@ -147,6 +149,10 @@ class View:
             if self.presenter.job:
                 self._timer.start()
             self.refresh()
+
+
+def _store_choice(store: Callable[[Any], Any], choices: tuple[str, ...], text: str) -> None:
+    store(text if text in choices else None)
 
 
 def setting_title(name: str) -> str:

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+import cardiacmotion
+from cardiacmotion import InputError
+from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.io.markups import write_point_list
+from cardiacmotion.io.writing import write_volume
+from cardiacmotion.registration.correction import Surfaces
+from Testing import studies
+from Testing.studies import dice
+
+
+def beside(result, frame, layer, angle, mm):
+    """A point some way outside a surface."""
+    inner, _, outer = nodes = result.motion.move(result.ventricle.mesh.nodes_lps[:, 24, angle], frame)
+    return nodes[layer] + mm * (outer - inner) / np.linalg.norm(outer - inner)
+
+
+def miss_mm(result, frame, surface, point):
+    home = result.motion.move(point[None], result.motion.reference_frame, frame)
+    return np.linalg.norm(Surfaces(result.ventricle.outline).offsets(home, np.array([surface])))
+
+
+def test_a_surface_passes_through_a_point_and_the_change_fades(fitted):
+    point = beside(fitted, 6, 0, 10, -3)
+    corrected = cardiacmotion.correct(fitted, through={6: [point]})
+    assert miss_mm(corrected, 6, 0, point) < 0.4 < 1.5 < miss_mm(fitted, 6, 0, point)
+    change = np.abs(corrected.motion.displacements - fitted.motion.displacements).max(axis=(1, 2, 3, 4))
+    assert change[0] == 0
+    assert change.argmax() == 6
+    assert change[5] > 0.6 * change[6] > 2 * change[13]
+
+
+def test_a_name_chooses_the_surface_and_earlier_corrections_hold(fitted, tmp_path, run):
+    first, second = beside(fitted, 6, 0, 10, -3), beside(fitted, 7, 2, 12, -5.5)
+    cardiacmotion.correct(fitted, through={6: [first]}).save(tmp_path / "result")
+    write_point_list(tmp_path / "fix.mrk.json", {"Epi 1": second})
+    assert (
+        run("correct", tmp_path / "result", "--through", 7, tmp_path / "fix.mrk.json", "--out", tmp_path / "result")[0]
+        == 0
+    )
+    corrected = cardiacmotion.load(tmp_path / "result")
+    assert miss_mm(corrected, 6, 0, first) < 0.4
+    assert miss_mm(corrected, 7, 1, second) < 0.7
+
+
+@pytest.mark.parametrize("modality", ["cine", "echo"])
+def test_an_outline_on_another_frame_is_followed(request, modality):
+    study, result = (
+        request.getfixturevalue(modality),
+        request.getfixturevalue({"cine": "fitted", "echo": "tracked"}[modality]),
+    )
+    wanted = study.labels(3).voxels  # as if the heart had contracted only half as far
+    corrected = cardiacmotion.correct(result, {6: Volume(wanted, study.grid)})
+    for label in (1, 2):
+        assert (
+            dice(corrected.labels.voxels[6] == label, wanted == label)
+            > 0.93
+            > dice(result.labels.voxels[6] == label, wanted == label)
+        )
+    assert min(corrected.motion.volume_ratios(frame).min() for frame in range(16)) > 0
+
+
+def test_a_point_on_the_outlined_frame_changes_the_outline(fitted):
+    corrected = cardiacmotion.correct(fitted, through={0: [beside(fitted, 0, 0, 10, -3)]})
+    assert corrected.summary["edv_ml"] < fitted.summary["edv_ml"] - 1
+    assert corrected.motion is fitted.motion
+
+
+def test_bad_corrections(fitted, saved, refused, tmp_path):
+    write_volume(tmp_path / "a.nrrd", studies.cine().labels())
+    refused("out of range", "correct", saved, "--labels-at", 16, tmp_path / "a.nrrd")
+    refused("a frame number", "correct", saved, "--labels-at", tmp_path / "a.nrrd", 3)
+    refused("nothing to correct", "correct", saved)
+    with pytest.raises(InputError, match="point 0 of frame 3"):
+        cardiacmotion.correct(fitted, through={3: [beside(fitted, 3, 2, 0, 40)]})

@@ -1,0 +1,56 @@
+"""Masks that can be read between their voxels."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.grid import Volume, thick_axes
+from cardiacmotion.imaging.interpolation import sample_linear
+
+
+class InterpolatedMask:
+    """A mask that can be read between its voxels.
+
+    Between thick slices it is the contours that are interpolated, through their signed distances.
+    Blending the masks would make a contour jump from one slice's to the next's.
+    """
+
+    def __init__(self, mask: Volume) -> None:
+        thick = thick_axes(mask.grid)
+        self._axis = int(thick.argmax()) if thick.any() else None
+        self._spacing = mask.grid.spacing_mm
+        self._pad = np.where(thick, 1, 6).astype(np.int8)
+        self._mask = np.pad(mask.voxels, self._pad[:, None]).astype(np.float32)
+        self._drawn = np.moveaxis(self._mask, self._axis or 0, 0).any(axis=(1, 2))
+
+    @property
+    def ends(self) -> Array:
+        """The indices at which a stack of thick slices begins and ends."""
+        return np.flatnonzero(self._drawn)[[0, -1]] + np.array([-1.5, -0.5])
+
+    def distance(self, index: Array) -> Array:
+        """In mm, positive inside. In a stack it is measured within the slices, and carries on past the ends."""
+        return sample_linear(self._distances, index + self._pad)
+
+    def depth(self, index: Array, within: "InterpolatedMask | None" = None) -> Array:
+        """Positive inside. A mask that fills most of what is left of `within` counts as inside too."""
+        if self._axis is not None:
+            return self.distance(index) * self._drawn.take(np.rint(index[..., self._axis] + 1).astype(int), mode="clip")
+        index = index + self._pad
+        return 2 * sample_linear(self._mask, index) - (sample_linear(within._mask, index) if within else 1)
+
+    @cached_property
+    def _distances(self) -> Array:
+        if self._axis is None:
+            return _signed_distance(self._mask > 0, self._spacing)
+        slices, drawn = np.moveaxis(self._mask > 0, self._axis, 0), np.flatnonzero(self._drawn)
+        nearest = (slices[drawn[np.abs(drawn - number).argmin()]] for number in range(len(slices)))
+        return np.stack([_signed_distance(mask, np.delete(self._spacing, self._axis)) for mask in nearest], self._axis)
+
+
+def _signed_distance(mask: Array, spacing: Array) -> Array:
+    """To the faces between the voxels, not to their centres."""
+    inside, outside = (ndimage.distance_transform_edt(side, spacing) for side in (mask, ~mask))
+    return (inside - outside - (mask - 0.5) * spacing.min()).astype(np.float32)

@@ -1,0 +1,1 @@
+"""The public calls. Each takes files or the engine's objects, and returns an object with `save`."""

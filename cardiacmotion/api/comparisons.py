@@ -1,0 +1,26 @@
+"""`compare` and `markers`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cardiacmotion.api.inputs import ResultInput, as_result
+from cardiacmotion.api.outputs import File, MarkersOutput, SideBySideOutput
+from cardiacmotion.errors import InputError
+from cardiacmotion.io.crystals import read_crystals
+from cardiacmotion.parallel import one_blas_thread
+from cardiacmotion.study.markers import compare_with_crystals
+from cardiacmotion.study.side_by_side import side_by_side
+
+
+def compare(results: Sequence[ResultInput], names: Sequence[str] | None = None) -> SideBySideOutput:
+    """Changes are from the first. The results are numbered unless named: a folder's name can identify a patient."""
+    names = names or [f"Result {number}" for number in range(1, len(results) + 1)]
+    if len(results) < 2 or len(set(names)) != len(results) or len(names) != len(results):
+        raise InputError("a comparison needs two or more results, and if they are named, a different name for each")
+    return SideBySideOutput.of(side_by_side(names, map(as_result, results, names)))
+
+
+@one_blas_thread()
+def markers(result: ResultInput, crystals: File) -> MarkersOutput:
+    """Align the crystals of a CSV file rigidly to a result, and compare the strain in each cube of them."""
+    return MarkersOutput.of(compare_with_crystals(as_result(result), read_crystals(Path(crystals))))

@@ -1,0 +1,105 @@
+"""Takes each input as a path or as the engine's own object."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cardiacmotion.anatomy.landmarks import Landmarks
+from cardiacmotion.api.outputs import File
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.imaging.view import View
+from cardiacmotion.io.markups import NamedPoints, read_point_list
+from cardiacmotion.io.meshes import READERS, fill_meshes
+from cardiacmotion.io.reading import flatten_segments, read_labels, read_sequence
+from cardiacmotion.settings import Settings
+from cardiacmotion.study.result import Result
+from cardiacmotion.study.storage import load_result
+from cardiacmotion.study.subject import Subject, model_subject
+
+SequenceInput = File | Iterable[File] | ImageSequence
+LabelsInput = File | Iterable[File] | Volume
+"""Several files are surfaces, or masks on one grid."""
+LandmarksInput = File | Landmarks | Mapping[str, ArrayLike]
+PointsInput = File | ArrayLike | Iterable[tuple[str, ArrayLike]]
+ResultInput = File | Result
+
+
+def as_paths(given: File | Iterable[File]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | PathLike) else [Path(path) for path in given]
+
+
+def read_subject(
+    sequence: SequenceInput,
+    labels: LabelsInput | None,
+    landmarks: LandmarksInput | None,
+    settings: Settings,
+    moving: bool = True,
+) -> Subject:
+    """A single frame will do for a subject that need not be `moving`."""
+    marks, frame = None if landmarks is None else as_landmarks(landmarks), settings.reference_frame
+    if labels is None and marks is None:
+        raise InputError("give the labels of the reference frame, or the four landmarks to draw them from")
+    view, drawn = as_view(sequence), None
+    if moving and len(view) < 2:
+        raise InputError("the sequence has only one frame; motion needs at least two")
+    view.check_frame(frame, "the reference frame")
+    if labels is not None:
+        drawn, found = as_labels(labels, "the outline", view.grid, frame)
+        if found != frame and frame != 0:
+            raise InputError(f"the outline is drawn on frame {found}, but the reference frame is {frame}")
+        view.check_frame(frame := found, "the outline's frame")
+    return model_subject(view, frame, drawn, marks, settings.modality)
+
+
+def as_view(given: SequenceInput) -> View:
+    if isinstance(given, ImageSequence):
+        return given if isinstance(given, View) else View(given.voxels, given.grid, given.times_ms)
+    return read_sequence(as_paths(given))
+
+
+def as_labels(given: LabelsInput, role: str, image: Grid, frame: int) -> tuple[Volume, int]:
+    """The labels, and their frame: `frame`, unless a 4D file is drawn on another."""
+    if isinstance(given, Volume):
+        return given, frame
+    paths = as_paths(given)
+    if all(path.suffix.lower() in READERS for path in paths):
+        return Volume(flatten_segments(fill_meshes(paths, image)), image), frame
+    parts, frames = zip(*(read_labels(path, role, frame) for path in paths), strict=True)
+    if len(parts) == 1:
+        return parts[0], frames[0]
+    if len(set(frames)) > 1 or not all(part.grid.matches(parts[0].grid) for part in parts):
+        raise InputError(f"the files of {role} are on different grids or frames")
+    return Volume(flatten_segments([part.voxels != 0 for part in parts]), parts[0].grid), frames[0]
+
+
+def as_labels_on(given: LabelsInput, role: str, image: Grid, frame: int) -> Volume:
+    labels, drawn = as_labels(given, role, image, frame)
+    if drawn != frame:
+        raise InputError(f"{role} is drawn on frame {drawn}, not on frame {frame}")
+    return labels
+
+
+def as_landmarks(given: LandmarksInput) -> Landmarks:
+    if isinstance(given, Landmarks):
+        return given
+    return Landmarks.from_named(given.items() if isinstance(given, Mapping) else read_point_list(Path(given)))
+
+
+def as_named_points(given: PointsInput, role: str) -> NamedPoints:
+    if isinstance(given, str | PathLike):
+        return read_point_list(Path(given), role)
+    rows: list[Any] = list(given)  # type: ignore[arg-type]
+    named = [row if isinstance(row, tuple | list) and isinstance(row[0], str) else ("", row) for row in rows]
+    if not all(np.shape(point) == (3,) and np.isfinite(point).all() for _, point in named):
+        raise InputError(f"{role} must be rows of three numbers: l, p and s in mm")
+    return [(name, np.array(point, float)) for name, point in named]
+
+
+def as_result(given: ResultInput, role: str = "the result") -> Result:
+    return given if isinstance(given, Result) else load_result(Path(given), role)

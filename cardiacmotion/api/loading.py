@@ -1,0 +1,30 @@
+"""Reopens what a command saved."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from cardiacmotion.api.atlas_outputs import AtlasOutput, ComparisonOutput, SyntheticOutput
+from cardiacmotion.api.outputs import File, MarkersOutput, Output, ResultOutput, SideBySideOutput
+from cardiacmotion.atlas.comparison import COMPARISON, load_comparison
+from cardiacmotion.atlas.storage import ATLAS, load_atlas
+from cardiacmotion.atlas.synthesis import SYNTHETIC, load_synthetic
+from cardiacmotion.io.folders import Format
+from cardiacmotion.study.markers import MARKERS, load_markers
+from cardiacmotion.study.side_by_side import SIDE_BY_SIDE, load_side_by_side
+from cardiacmotion.study.storage import RESULT, load_result
+
+_READERS: dict[Format, tuple[Callable[[Path], Any], type[Output]]] = {
+    ATLAS: (load_atlas, AtlasOutput),
+    COMPARISON: (load_comparison, ComparisonOutput),
+    MARKERS: (load_markers, MarkersOutput),
+    SIDE_BY_SIDE: (load_side_by_side, SideBySideOutput),
+    SYNTHETIC: (load_synthetic, SyntheticOutput),
+    RESULT: (load_result, ResultOutput),
+}
+
+
+def load(folder: File) -> Any:
+    """The object whose `save` wrote a folder. It needs none of the files that it was made from."""
+    read, output = _READERS[next((kind for kind in _READERS if Path(folder, kind.index).exists()), RESULT)]
+    return output.of(read(Path(folder)))

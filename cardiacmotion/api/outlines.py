@@ -1,0 +1,51 @@
+"""`outline`: the cavity and the wall from four clicks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cardiacmotion.anatomy.outline import CAVITY, WALL
+from cardiacmotion.api.inputs import LandmarksInput, SequenceInput, as_landmarks, as_view
+from cardiacmotion.api.outputs import File
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.io.folders import replacing_file
+from cardiacmotion.io.writing import is_our_outline, write_volume
+from cardiacmotion.parallel import one_blas_thread
+from cardiacmotion.settings import Settings
+from cardiacmotion.study.subject import draw_outline
+
+SUFFIXES = (".nii.gz", ".nii", ".nrrd")
+
+
+@dataclass(frozen=True, eq=False)
+class DrawnOutline(Volume):
+    """1 cavity and 2 myocardium, on the image's grid. `track` and `fit` take it as their labels."""
+
+    def describe(self) -> list[str]:
+        cavity, wall = (np.count_nonzero(self.voxels == label) * self.grid.voxel_ml for label in (CAVITY, WALL))
+        return [f"Cavity {cavity:.0f} ml, wall {wall:.0f} ml. Check the outline on the image before you use it."]
+
+    def save(self, path: File) -> None:
+        """Write a label image. It replaces only an outline that was written here and not edited since."""
+        path = Path(path)
+        if not path.name.endswith(SUFFIXES):
+            raise InputError(f"the outline's file name must end in one of {', '.join(SUFFIXES)}")
+        if path.exists() and not is_our_outline(path):
+            raise InputError("the output file exists, and is not an unedited earlier outline; name a new file")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing_file(path) as draft:
+            write_volume(draft, self, signed=True)
+
+
+@one_blas_thread()
+def outline(
+    sequence: SequenceInput, landmarks: LandmarksInput, *, reference_frame: int = 0, modality: str | None = None
+) -> DrawnOutline:
+    """Draw the ventricle on one frame of a sequence, or on a single 3D image."""
+    settings, marks = Settings(reference_frame=reference_frame, modality=modality), as_landmarks(landmarks)
+    view = as_view(sequence)
+    view.check_frame(reference_frame, "the reference frame")
+    *_, drawn = draw_outline(view, reference_frame, marks, settings.modality)
+    return DrawnOutline(drawn.voxels, drawn.grid)

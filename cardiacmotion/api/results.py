@@ -1,0 +1,101 @@
+"""`track`, `fit` and `correct`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+from cardiacmotion.api.inputs import (
+    LabelsInput,
+    LandmarksInput,
+    PointsInput,
+    ResultInput,
+    SequenceInput,
+    as_labels_on,
+    as_named_points,
+    as_result,
+    read_subject,
+)
+from cardiacmotion.api.outputs import ResultOutput
+from cardiacmotion.parallel import one_blas_thread
+from cardiacmotion.progress import Progress, silent
+from cardiacmotion.settings import FitSettings, Settings, TrackSettings
+from cardiacmotion.study.corrections import correct_result
+from cardiacmotion.study.pipeline import analyse
+
+Given = TypeVar("Given")
+ByFrame = Mapping[int, Given] | Iterable[tuple[int, Given]]
+
+
+def track(
+    sequence: SequenceInput,
+    labels: LabelsInput | None = None,
+    landmarks: LandmarksInput | None = None,
+    *,
+    points: PointsInput | None = None,
+    regions: LabelsInput | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> ResultOutput:
+    """Track 4D echo with the flow network. `settings` are the fields of `TrackSettings`.
+
+    `labels`, `landmarks`, `points` and `regions` all belong to the reference frame.
+    """
+    return _analyse(
+        TrackSettings(**settings), sequence, labels, landmarks, points=points, regions=regions, progress=progress
+    )
+
+
+def fit(
+    sequence: SequenceInput,
+    labels: LabelsInput | None = None,
+    landmarks: LandmarksInput | None = None,
+    *,
+    points: PointsInput | None = None,
+    regions: LabelsInput | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> ResultOutput:
+    """Fit polyaffine motion to cine MR. It takes what `track` takes, with the fields of `FitSettings`."""
+    return _analyse(
+        FitSettings(**settings), sequence, labels, landmarks, points=points, regions=regions, progress=progress
+    )
+
+
+@one_blas_thread()
+def _analyse(
+    settings: Settings,
+    sequence: SequenceInput,
+    labels: LabelsInput | None,
+    landmarks: LandmarksInput | None,
+    *,
+    points: PointsInput | None,
+    regions: LabelsInput | None,
+    progress: Progress,
+) -> ResultOutput:
+    progress("Reading the study", 0.0)
+    named = None if points is None else as_named_points(points, "the points file")
+    subject = read_subject(sequence, labels, landmarks, settings)
+    grid, frame = subject.exam.outlined.grid, subject.reference_frame
+    points_lps = None if named is None else np.reshape([at for _, at in named], (-1, 3))
+    drawn = None if regions is None else as_labels_on(regions, "the regions file", grid, frame)
+    return ResultOutput.of(analyse(subject, settings, points_lps, drawn, progress))
+
+
+@one_blas_thread()
+def correct(
+    result: ResultInput, labels_at: ByFrame[LabelsInput] = (), through: ByFrame[PointsInput] = ()
+) -> ResultOutput:
+    """Both are by frame. A point is on the surface that its name begins with, "endo" or "epi", or else the nearer.
+
+    Earlier corrections still hold. On the outlined frame it is the outline that changes, and elsewhere the motion.
+    """
+    found = as_result(result)
+    grid = found.ventricle.shifts.grid
+    outlines = [(t, as_labels_on(given, f"the outline of frame {t}", grid, t)) for t, given in _listed(labels_at)]
+    points = [(t, as_named_points(given, f"the points of frame {t}")) for t, given in _listed(through)]
+    return ResultOutput.of(correct_result(found, outlines, points))
+
+
+def _listed(given: ByFrame[Any]) -> list[tuple[int, Any]]:
+    return list(given.items() if isinstance(given, Mapping) else given)

@@ -1,0 +1,103 @@
+"""One heart against an atlas."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.atlas.alignment import PHASES, align
+from cardiacmotion.atlas.atlas import Atlas
+from cardiacmotion.atlas.features import classifier_input
+from cardiacmotion.atlas.means import projected_mahalanobis
+from cardiacmotion.atlas.member import Member, check_alike
+from cardiacmotion.formatting import json_number
+from cardiacmotion.io.archive import reading_archive
+from cardiacmotion.io.folders import Format
+from cardiacmotion.io.table_writing import Table, crossed
+
+COMPARISON = Format("CardiacMotion atlas comparison", "comparison.json", 1)
+ABNORMAL = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class AtlasComparison:
+    predicted_group: str
+    distances: dict[str, dict[str, Any]]
+    """Each measure of distance, by group."""
+    maps: Array
+    """(groups, phases, 17): how abnormal each segment is, in the group's standard deviations."""
+    scores: Array
+    """(groups, 17): the same over the whole cycle."""
+    warnings: tuple[str, ...]
+
+    @property
+    def groups(self) -> list[str]:
+        return list(self.distances["distance"])
+
+    @property
+    def abnormal_segments(self) -> dict[str, list[int]]:
+        """For each group, the segments more than two standard deviations from it, worst first."""
+        return {
+            group: [int(n) + 1 for n in np.argsort(-scores, kind="stable") if scores[n] > ABNORMAL]
+            for group, scores in zip(self.groups, self.scores, strict=True)
+        }
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        head = {"predicted_group": self.predicted_group, "abnormal_segments": self.abnormal_segments}
+        return head | self.distances | {"measures": list(self.distances), "warnings": list(self.warnings)}
+
+    @property
+    def table(self) -> Table:
+        keys = crossed(group=self.groups, phase_percent=list(100 * PHASES), segment=range(1, 18))
+        return {**keys, "standard_deviations": self.maps.ravel()}
+
+    def describe(self) -> list[str]:
+        lines = [
+            f"{group}: distance {self.distances['distance'][group]:.2f}; "
+            f"abnormal segments: {', '.join(map(str, found)) or 'none'}"
+            for group, found in self.abnormal_segments.items()
+        ]
+        return [f"Nearest group: {self.predicted_group}", *lines, *self.warnings]
+
+
+def compare_member(atlas: Atlas, member: Member, mix_modalities: bool) -> AtlasComparison:
+    check_alike(member, "the result", atlas.modalities, atlas.strain_kind, mix_modalities)
+    subject = align(member, atlas.settings.alignment)
+    covered = atlas.covered & subject.covered
+    classifier, examples = classifier_input(atlas.settings.classifier, atlas.aligned, covered)
+    given = classifier_input(atlas.settings.classifier, subject[None], covered)[1]
+    (nearest,), (apart,) = classifier(examples, atlas.membership).classify(given)
+    residuals = {group: model.residuals(subject) for group, model in atlas.means.items()}
+    distances: dict[str, dict[str, Any]] = {
+        "distance": dict(zip(atlas.groups, map(json_number, apart), strict=True)),
+        "residual_mm": {group: json_number(found[0]) for group, found in residuals.items()},
+        "weighted_residual": {group: json_number(found[1]) for group, found in residuals.items()},
+        "projected_mahalanobis": {
+            group: {
+                other: json_number(projected_mahalanobis(subject, atlas.members(group), model, atlas.members(other)))
+                for other in atlas.groups
+                if other != group
+            }
+            for group, model in atlas.means.items()
+        },
+    }
+    warnings = (
+        [] if covered.all() else ["Not every result covers a whole beat, so the group comes from end-systole alone."]
+    )
+    if len(atlas.groups) == 1:
+        warnings.append("The atlas has one group, so being nearest to it says nothing; read the distances.")
+    maps = np.stack([model.abnormality(subject, member.modality) for model in atlas.means.values()])
+    scores = np.stack([model.abnormality_scores(subject, member.modality) for model in atlas.means.values()])
+    return AtlasComparison(atlas.groups[nearest], distances, maps, scores, tuple(warnings))
+
+
+def load_comparison(folder: Path) -> AtlasComparison:
+    index = COMPARISON.read_index(folder, "the comparison")
+    with reading_archive(folder / "comparison.npz", "the comparison") as arrays:
+        distances = {name: index[name] for name in index["measures"]}
+        return AtlasComparison(
+            index["predicted_group"], distances, arrays["maps"], arrays["scores"], tuple(index["warnings"])
+        )

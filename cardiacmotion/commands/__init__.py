@@ -1,1 +1,0 @@
-"""One call for each command: inputs in, and an object with `save` out."""

@@ -1,1 +1,0 @@
-"""Sequences, grids, readers and writers. All positions are LPS millimetres."""

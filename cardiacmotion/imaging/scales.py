@@ -1,0 +1,151 @@
+"""The heart's neighbourhood in a view, blurred to any scale."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.contrast import normalise_slices
+from cardiacmotion.imaging.grid import Grid, thick_axes
+from cardiacmotion.imaging.interpolation import sample_linear
+from cardiacmotion.imaging.modality import Modality
+from cardiacmotion.imaging.resampling import gaussian_rows, linear_rows, separable
+from cardiacmotion.imaging.sector import imaged
+from cardiacmotion.imaging.view import View
+from cardiacmotion.parallel import threaded_map
+
+MARGIN_MM = 14.0
+CINE_BACKGROUND = 0.8
+"""The share of the background that is taken from cine. What is left still tells blood from muscle."""
+FINEST_MM = 0.7
+HALVING_BLUR = 1.05
+"""In voxels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """Frames (t, k, j, i) at one blur, and how much of each voxel's blur saw real image (k, j, i)."""
+
+    frames: Array
+    visible: Array
+    grid: Grid
+    blur_mm: float
+
+    def sample(self, frame: int, points_lps: Array) -> Array:
+        return sample_linear(self.frames[frame], self.grid.to_index(points_lps))
+
+    def visibility(self, points_lps: Array) -> Array:
+        """1 well inside the image and its sector, falling to 0 at their edges."""
+        seen = sample_linear(self.visible, self.grid.to_index(points_lps))
+        return np.clip(4 * seen - 3, 0, 1) * self.grid.contains(points_lps)
+
+
+class ScaleSpace:
+    """A crop of a view with unit variance, from which blurred copies are made on demand."""
+
+    def __init__(self, view: View, modality: Modality, reference: int, cavity_lps: Array, wall_lps: Array) -> None:
+        """The points are the outline's, on the `reference` frame."""
+        box = view.grid.box_around(wall_lps, MARGIN_MM)
+        self.grid = view.grid.crop(box)
+        self._voxels = view.voxels[(slice(None), *box)]
+        self.textured = modality.speckle and view.kind != "stack"
+        """Whether the wall has speckle to follow. None lasts from one thick slice to the next."""
+        self._visible = imaged(self._voxels)
+        for number, frame in enumerate(self._voxels):
+            if frame.min() == frame.max():
+                raise InputError(f"frame {number} is blank around the outline")
+        cavity, wall = (self.grid.voxels_at(points) for points in (cavity_lps, wall_lps))
+        if not self.textured:
+            self._voxels = normalise_slices(self._voxels, reference, cavity, wall, self.grid.slice_axis)
+        heart = self._voxels[reference][cavity | wall].astype(float)
+        self._mean, self._spread = float(heart.mean()), float(heart.std())
+        if self._spread == 0:
+            raise InputError("the image is blank inside the outline")
+        self._made: dict[tuple[float, float | None], Scale] = {}
+
+    def __len__(self) -> int:
+        return len(self._voxels)
+
+    def at(self, blur_mm: float, background_mm: float | None = None) -> Scale:
+        """The frames under a Gaussian blur, less a wider one if `background_mm` is given."""
+        if (blur_mm, background_mm) not in self._made:
+            self._made[blur_mm, background_mm] = self._make(blur_mm, background_mm)
+        return self._made[blur_mm, background_mm]
+
+    def outlines(self) -> Scale:
+        """The wall's shape, without its speckle."""
+        return self.at(3.0)
+
+    def speckle(self) -> Scale:
+        """The fine texture and the edges, without the brightness around them. Cine has only the edges."""
+        return self.at(0.7, 3.0) if self.textured else self.at(1.5, 12.0)
+
+    def forget(self, keep: Scale) -> None:
+        """Free the other scales, which a finished stage made."""
+        self._made = {key: scale for key, scale in self._made.items() if scale is keep}
+
+    def _make(self, blur_mm: float, background_mm: float | None) -> Scale:
+        spacing, thick = self.grid.spacing_mm, thick_axes(self.grid)
+        stride = np.maximum(1.0, max(FINEST_MM, 1.2 * blur_mm) / spacing)
+        stride[stride < 1.25] = 1.0
+        stride[thick] = 1 / 3  # sampling blurs by most of a voxel, which must not be most of a slice
+        grid, centres = _lattice(self.grid, stride)
+        terms = []
+        for sign, sigma_mm in ((1, blur_mm), (-1 if self.textured else -CINE_BACKGROUND, background_mm)):
+            if sigma_mm is not None:
+                blur = self._blur(centres, np.maximum(sigma_mm / spacing, np.where(stride > 1, 0.45 * stride, 0)))
+                coverage = blur(None)
+                # Dividing by the coverage keeps the sector's still edge out of the blurred frames.
+                terms.append((blur, sign / (self._spread * np.maximum(coverage, 1e-3)), coverage))
+        frames = np.zeros((len(self), *grid.shape), np.float32)
+
+        def fill(frame: int) -> None:
+            for blur, gain, _ in terms:
+                frames[frame] += gain * blur(frame)
+
+        threaded_map(fill, range(len(self)))
+        return Scale(frames, ndimage.uniform_filter(terms[0][2], 3, mode="nearest"), grid, blur_mm)
+
+    def _blur(self, centres: list[Array], sigmas: Array) -> Callable[[int | None], Array]:
+        """Gives a frame, or for None the mask of what is imaged, blurred and read at some indices along each axis."""
+        thick = thick_axes(self.grid)
+        if not thick.any() and sigmas.min() > 1.6 * HALVING_BLUR:  # a wide blur starts from an eighth of the voxels
+            halved, places = self._halved
+            rest = np.sqrt(np.square(sigmas) - HALVING_BLUR**2)
+            kernels = [
+                gaussian_rows((at - there[0]) / 2, len(there), sigma / 2)
+                for at, there, sigma in zip(centres, places, rest, strict=True)
+            ]
+            return lambda frame: separable(halved[-1 if frame is None else frame], kernels)
+        kernels = [
+            linear_rows(at, size) if stacked else gaussian_rows(at, size, max(sigma, 0.05))
+            for at, size, sigma, stacked in zip(centres, self.grid.shape, sigmas, thick, strict=True)
+        ]
+        if all(kernel.shape[0] == kernel.shape[1] and kernel.diagonal().min() > 0.999 for kernel in kernels):
+            return self._centred
+        return lambda frame: separable(self._centred(frame), kernels)
+
+    def _centred(self, frame: int | None) -> Array:
+        if frame is None:
+            return self._visible
+        values = np.subtract(self._voxels[frame], self._mean, dtype=np.float32)
+        values *= self._visible
+        return values
+
+    @cached_property
+    def _halved(self) -> tuple[list[Array], list[Array]]:
+        _, centres = _lattice(self.grid, np.full(3, 2.0))
+        return threaded_map(self._blur(centres, np.full(3, HALVING_BLUR)), [*range(len(self)), None]), centres
+
+
+def _lattice(grid: Grid, stride: Array) -> tuple[Grid, list[Array]]:
+    """A grid with another spacing, and its indices in the first along each axis."""
+    size = np.array(grid.shape)
+    shape = np.maximum(np.ceil(size / stride).astype(int), 2)
+    start = (size - 1 - (shape - 1) * stride) / 2  # centred, so that a flipped file gives the same voxels
+    lattice = Grid(tuple(shape.tolist()), grid.steps_lps * stride[:, None], grid.to_lps(start))
+    return lattice, [start[n] + stride[n] * np.arange(shape[n]) for n in range(3)]

@@ -1,0 +1,43 @@
+"""The breath-hold offsets of a stack's slices."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.grid import Grid
+
+
+@dataclass(frozen=True, eq=False)
+class SliceShifts:
+    """The whole voxels (slices, 3) by which each slice of `grid` moves to come into line.
+
+    Wall that passes from one slice to the next would otherwise seem to jump sideways.
+    """
+
+    grid: Grid
+    steps: Array
+
+    @classmethod
+    def none(cls, grid: Grid) -> "SliceShifts":
+        return cls(grid, np.zeros((grid.shape[grid.slice_axis], 3), int))
+
+    @property
+    def count(self) -> int:
+        return int(self.steps.any(axis=1).sum())
+
+    def at(self, points_lps: Array) -> Array:
+        """(..., 3): the shift in mm of the slice that holds each point."""
+        slices = np.rint(self.grid.to_index(points_lps)[..., self.grid.slice_axis]).astype(int)
+        return self.steps.take(slices, axis=0, mode="clip") @ self.grid.steps_lps
+
+    def align(self, frames: Array, sign: int = 1) -> Array:
+        """Frames on `grid` with their slices in line, or with a `sign` of -1, back where they were acquired."""
+        if not self.count:
+            return frames
+        aligned, axis = frames.copy(), self.grid.slice_axis
+        for number in np.flatnonzero(self.steps.any(axis=1)):
+            planes = np.moveaxis(aligned, axis + 1, 0)[number]
+            planes[:] = ndimage.shift(planes, [0, *sign * np.delete(self.steps[number], axis)], order=0)
+        return aligned

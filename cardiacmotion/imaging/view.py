@@ -1,0 +1,70 @@
+"""An exam, and the views of one heart that it is made of."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
+from cardiacmotion.imaging.modality import Modality
+from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.imaging.shifts import SliceShifts
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class View(ImageSequence):
+    """One acquisition through the beat. Nothing says what file it came from."""
+
+    slice_thickness_mm: float | None = None
+    """None where the header does not say."""
+    shifts: SliceShifts | None = None
+    """Its slices' breath-hold offsets, once they are known."""
+    header_modality: str | None = None
+    """One of `MODALITIES`, where the header states it."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about how it was read."""
+    other_grid: Grid | None = None
+    """A second reading of a header that is ambiguous. Where the user drew settles it."""
+
+    @property
+    def kind(self) -> Literal["volume", "stack"]:
+        return "stack" if thick_axes(self.grid).any() else "volume"
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """What a result keeps of it."""
+        return {"kind": self.kind, "slice_thickness_mm": self.slice_thickness_mm}
+
+    def aligned(self) -> Self:
+        """With its slices in line."""
+        return replace(self, voxels=self.shifts.align(self.voxels), shifts=None) if self.shifts else self
+
+    def placed_at(self, points_lps: Array) -> Self:
+        """On the other grid, if that holds more of the points."""
+        if self.other_grid and self.other_grid.contains(points_lps).sum() > self.grid.contains(points_lps).sum():
+            return replace(self, grid=self.other_grid, other_grid=None)
+        return self
+
+    def placed_like(self, drawn: Volume) -> Self:
+        if self.other_grid and self.other_grid.matches(drawn.grid):
+            return replace(self, grid=self.other_grid, other_grid=None)
+        return self.placed_at(drawn.nonzero_lps()) if self.other_grid else self
+
+
+@dataclass(frozen=True, eq=False)
+class Exam:
+    """Views of one heart, in one patient coordinate system and on the same frames. The first is the outlined one."""
+
+    views: tuple[View, ...]
+    modality: Modality
+
+    def __post_init__(self) -> None:
+        if len({len(view) for view in self.views}) != 1:
+            raise InputError("the views of an exam must have the same number of frames")
+
+    @property
+    def outlined(self) -> View:
+        return self.views[0]
+
+    def part(self, frames: range) -> "Exam":
+        return replace(self, views=tuple(view.part(frames) for view in self.views))

@@ -1,0 +1,1 @@
+"""Readers and writers of images, point lists, meshes, tables, archives and folders."""

@@ -1,0 +1,106 @@
+"""A sequence from DICOM files."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pydicom
+from pydicom.misc import is_dicom
+
+from cardiacmotion.arrays import length
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid
+from cardiacmotion.imaging.sequence import believable_times, check_size
+from cardiacmotion.imaging.view import View
+from cardiacmotion.io.dicom.planes import Plane, decoding, planes_of, stored_pixels
+from cardiacmotion.io.dicom.stacks import Cine, choose_stack
+
+PHILIPS_SLICES, PHILIPS_SLICE_CM = (0x3001, 0x1001), (0x3001, 0x1003)
+
+
+def read_dicom(paths: list[Path]) -> View:
+    """Files that are not DICOM, and images that are not part of the sequence, are passed over."""
+    planes, cartesian, ultrasound = [], [], False
+    for path in paths:
+        if not path.is_file() or not is_dicom(path):
+            continue
+        with decoding():
+            header = pydicom.dcmread(path, stop_before_pixels=True)
+            ultrasound |= header.get("Modality") == "US"
+            cartesian += [path] * (PHILIPS_SLICES in header and PHILIPS_SLICE_CM in header)
+            planes += planes_of(path, header)
+    if len(cartesian) > 1:
+        raise InputError(f"there are {len(cartesian)} 3D echo clips among the DICOM files; give the file of one")
+    if cartesian:
+        with decoding():
+            return _philips_cartesian(cartesian[0])
+    if ultrasound and not planes:
+        raise InputError(
+            "the ultrasound DICOM is a 2D clip, or keeps its volumes in the vendor's closed format. Export 3D volumes "
+            "instead: Cartesian DICOM from Philips QLAB, or a .seq.nrrd through SlicerHeart's importers"
+        )
+    if not planes:
+        raise InputError(
+            "no DICOM slices were found; for other formats, give the files themselves and not their folder"
+        )
+    return _stacked(*choose_stack(planes))
+
+
+def _stacked(cines: list[Cine], notes: list[str]) -> View:
+    first, positions = cines[0][0], np.array([cine[0].position_lps for cine in cines])
+    step = (positions[-1] - positions[0]) / (len(cines) - 1)
+    if not length(np.diff(positions, axis=0) - step).max() <= 0.1 * length(step):
+        raise InputError("the DICOM slices are not evenly spaced: a slice is missing or belongs to another stack")
+    shape = (len(cines[0]), len(cines), *first.shape)
+    check_size(int(np.prod(shape)), "the DICOM stack")
+    places: dict[Path, list[tuple[int, int, Plane]]] = defaultdict(list)
+    for k, cine in enumerate(cines):
+        for t, plane in enumerate(cine):
+            places[plane.path].append((t, k, plane))
+    scaled, voxels = any(plane.rescale != (1, 0) for cine in cines for plane in cine), None
+    for path, wanted in places.items():
+        with decoding():
+            pixels, rescaled = stored_pixels(path)
+            voxels = np.empty(shape, np.float32 if scaled else pixels.dtype) if voxels is None else voxels
+            for t, k, plane in wanted:
+                slope, intercept = plane.rescale
+                voxels[t, k] = pixels[plane.page] * slope + intercept if scaled and not rescaled else pixels[plane.page]
+    # The heart rate differs between breath-holds, but each slice's frames divide its own beat alike.
+    triggers = np.array([[plane.time_ms for plane in cine] for cine in cines], float)
+    times = believable_times(triggers.mean(axis=0), "ms") if np.isfinite(triggers).all() else None
+    grid = Grid(shape[1:], np.vstack([step, first.steps_lps]), positions[0])
+    return View(
+        np.asarray(voxels),
+        grid,
+        times,
+        slice_thickness_mm=first.thickness_mm,
+        header_modality=first.modality,
+        notes=tuple(notes),
+    )
+
+
+def _philips_cartesian(path: Path) -> View:
+    """QLAB's export has no orientation. SlicerHeart lays its axes along RAS, and other readers along LPS."""
+    data = pydicom.dcmread(path, defer_size="1 MB")
+
+    def private(tag: tuple[int, int], dtype: str) -> float:
+        value = data[tag].value  # bytes, where the file does not say each element's type
+        return float(np.frombuffer(value, dtype)[0] if isinstance(value, bytes) else value)
+
+    shape = (int(data.NumberOfFrames), int(private(PHILIPS_SLICES, "<u4")), data.Rows, data.Columns)
+    check_size(count := int(np.prod(shape, dtype=object)), "the DICOM file")
+    if len(data.PixelData) - count not in (0, 1):
+        raise InputError(
+            "the Philips DICOM file is truncated, or does not hold 8-bit volumes of the size that it states"
+        )
+    spacing = 10 * np.array([private(PHILIPS_SLICE_CM, "<f8"), data.PhysicalDeltaY, data.PhysicalDeltaX])
+    steps = spacing[:, None] * np.eye(3)[::-1]
+    in_ras, in_lps = (Grid(shape[1:], steps * signs, np.zeros(3)) for signs in (RAS_TO_LPS, 1))
+    times = believable_times(np.arange(shape[0]) * float(data.get("FrameTime") or 0), "ms")
+    return View(
+        np.frombuffer(data.PixelData, np.uint8, count).reshape(shape),
+        in_ras,
+        times,
+        header_modality="echo",
+        other_grid=in_lps,
+    )

@@ -1,0 +1,95 @@
+"""Picks the short-axis cine out of whatever images a folder holds."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+import numpy as np
+
+from cardiacmotion.arrays import Array, unit
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.grid import USUAL_APEX_LPS
+from cardiacmotion.io.dicom.planes import Plane
+
+Cine = list[Plane]
+"""One slice's frames, in order."""
+SAME_SLICE_MM = 0.1
+FEWEST_TO_RIVAL = 5
+"""A stack with this many slices could cover the ventricle, unlike a few long-axis views."""
+
+
+def choose_stack(planes: list[Plane]) -> tuple[list[Cine], list[str]]:
+    """The slices in order along their normal, with notes on the choice."""
+    unique = {(p.instance, p.order, p.time_ms, *p.position_lps): p for p in planes}.values()  # files copied twice
+    stacks = [_slices(group) for group in _parallel(list(unique))]
+    moving = [[kept for cines in stack if (kept := [c for c in cines if len(c) > 1])] for stack in stacks]
+    stacks = sorted(moving if any(moving) else stacks, key=len, reverse=True)
+    if len(stacks[0]) < 3:
+        raise InputError("the DICOM images hold no stack of three or more parallel slices; export the short-axis cine")
+    rivals = [stack for stack in stacks if len(stack) >= min(FEWEST_TO_RIVAL, len(stacks[0]))]
+    if len(rivals) > 1:
+        across = [stack for stack in rivals if abs(_normal(stack[0][0][0]) @ USUAL_APEX_LPS) > 0.8]
+        if len(across) != 1:
+            listed = "; ".join(_series([cines[-1] for cines in stack]) for stack in rivals)
+            raise InputError(
+                f"the DICOM folder holds several cine stacks ({listed}); keep only the short-axis one in it"
+            )
+        rivals = across
+    frames = Counter(max(map(len, cines)) for cines in rivals[0]).most_common(1)[0][0]
+    chosen = []
+    for cines in rivals[0]:
+        if not (whole := [cine for cine in cines if len(cine) == frames]):
+            raise InputError(
+                f"a slice of DICOM {_series(cines)} has {len(cines[-1])} frames and the others {frames}: "
+                "files are missing or extra"
+            )
+        chosen.append(whole[-1])
+    repeats = sum(len(cines) > 1 for cines in rivals[0])
+    notes = [f"The images are DICOM {_series(chosen)}: {len(chosen)} slices of {frames} frames."]
+    return chosen, notes + [f"{repeats} slices were acquired more than once; the last of each is used."] * bool(repeats)
+
+
+def _normal(plane: Plane) -> Array:
+    return unit(np.cross(plane.steps_lps[1], plane.steps_lps[0]))
+
+
+def _parallel(planes: list[Plane]) -> list[list[Plane]]:
+    groups: list[list[Plane]] = []
+    for plane in planes:
+        for group in groups:
+            alike = (group[0].study, group[0].shape) == (plane.study, plane.shape)
+            if alike and np.abs(group[0].steps_lps - plane.steps_lps).max() < 2e-3:
+                group.append(plane)
+                break
+        else:
+            groups.append([plane])
+    return groups
+
+
+def _slices(planes: list[Plane]) -> list[list[Cine]]:
+    """For each position, its acquisitions, earliest first."""
+    normal = _normal(planes[0])
+    planes = sorted(planes, key=lambda plane: plane.position_lps @ normal)
+    starts = np.flatnonzero(np.diff([plane.position_lps @ normal for plane in planes]) > SAME_SLICE_MM) + 1
+    return [_acquisitions(planes[a:b]) for a, b in pairwise([0, *starts, len(planes)])]
+
+
+def _acquisitions(planes: list[Plane]) -> list[Cine]:
+    by_series = defaultdict(list)
+    for plane in sorted(planes, key=lambda plane: (plane.series[0], plane.order)):
+        by_series[plane.series].append(plane)
+    if all(len(found) == 1 for found in by_series.values()) and len({p.time_ms for p in planes}) == len(planes):
+        return [sorted(planes, key=lambda plane: plane.time_ms or 0)]  # a series for each frame
+    cines = []
+    for found in by_series.values():
+        times = np.array([plane.time_ms or 0 for plane in found])
+        restarts = np.flatnonzero(np.diff(times) < 0) + 1
+        # One series can hold a slice twice: its times then run through the whole beat again.
+        runs = np.split(times, restarts)
+        again = len(runs) > 1 and all(len(run) > 3 and np.ptp(run) > 0.8 * np.ptp(times) for run in runs)
+        for start, end in pairwise([0, *(restarts if again else []), len(found)]):
+            cines.append(sorted(found[start:end], key=lambda plane: plane.time_ms or 0))
+    return cines
+
+
+def _series(cines: list[Cine]) -> str:
+    return "series " + ", ".join(map(str, sorted({plane.series[0] for cine in cines for plane in cine})))

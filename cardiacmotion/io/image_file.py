@@ -1,0 +1,41 @@
+"""What every image reader gives."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.grid import Grid
+
+MM_IN = {"m": 1000.0, "meter": 1000.0, "cm": 10.0, "um": 0.001, "micron": 0.001}
+
+
+@dataclass(frozen=True, eq=False)
+class ImageFile:
+    """A file's volumes, (n, k, j, i): frames, a segmentation's layers, or just one."""
+
+    volumes: Array
+    grid: Grid
+    header: dict[str, str]
+    times_ms: Array | None = None
+    other_grid: Grid | None = None
+    """Where the header also puts the voxels, if it contradicts itself."""
+
+
+def unreadable(role: str) -> InputError:
+    return InputError(f"{role} is unreadable or truncated: it is not a whole NIfTI, NRRD or MetaImage file")
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """ITK's readers print their complaints, with the file's path, straight to standard error."""
+    original, sink = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.dup2(sink, 2)
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
+        os.close(sink)

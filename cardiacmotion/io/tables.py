@@ -1,0 +1,88 @@
+"""CSV files, as spreadsheets in any locale save them."""
+
+import csv
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.grid import RAS_TO_LPS
+
+POSITION_COLUMNS = (("l", "p", "s"), ("r", "a", "s"))
+
+
+@dataclass(frozen=True)
+class Row:
+    """Cells by their column's name, in lower case with underscores. `place` names the row in messages."""
+
+    place: str
+    cells: dict[str, str]
+
+    def text(self, column: str) -> str:
+        """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
+        return re.sub(r"^'(?=[-=+@])", "", self.cells.get(column, ""))
+
+    def path(self, column: str, folder: Path) -> Path:
+        """Relative to `folder`, with the slashes of any system."""
+        return folder / self.text(column).replace("\\", "/")
+
+    def number(self, column: str) -> float:
+        text = self.text(column).replace("\N{MINUS SIGN}", "-").replace(",", ".")
+        if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text) or not math.isfinite(float(text)):
+            raise InputError(f"{self.place}: '{column}' must be a plain number, not {self.text(column)[:20]!r}")
+        return float(text)
+
+    def integer(self, column: str) -> int:
+        if not self.number(column).is_integer():
+            raise InputError(f"{self.place}: '{column}' must be a whole number, not {self.text(column)[:20]!r}")
+        return int(self.number(column))
+
+    def position_lps(self) -> Array:
+        if "l" in self.cells:
+            return np.array([self.number(column) for column in "lps"])
+        return np.array([self.number(column) for column in "ras"]) * RAS_TO_LPS
+
+
+def read_table(path: Path, role: str, *layouts: Sequence[str]) -> list[Row]:
+    """The rows under the first line that names every column of one of the `layouts`."""
+    if not path.is_file():
+        raise InputError(f"{role} does not exist as a file")
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            lines = file.readlines()
+        for start, line in enumerate(lines):
+            for separator in ",;\t|":
+                names = [_column_name(cell) for cell in next(csv.reader([line], delimiter=separator), [])]
+                if any(set(layout) <= set(names) for layout in layouts):
+                    return _rows(lines, start, separator, names, role)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{role} is not UTF-8 text; save it as 'CSV UTF-8'") from error
+    except csv.Error as error:
+        raise InputError(f"{role} is not a whole CSV file: {error}") from error
+    raise InputError(f"{role} has no header row with the columns {','.join(layouts[0])}")
+
+
+def _column_name(cell: str) -> str:
+    return "_".join(word for word in re.findall(r"[^\W_]+", cell.lower()) if word != "mm")
+
+
+def _rows(lines: list[str], start: int, separator: str, names: list[str], role: str) -> list[Row]:
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"{role} has two columns named '{repeated[0]}'")
+    rows = []
+    reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
+    for cells in reader:
+        cells = [cell.strip().strip("\0") for cell in cells]
+        place = f"line {start + 1 + reader.line_num} of {role}"
+        if any(cells[len(names) :]):
+            raise InputError(f"{place} has more cells than the header; put quotes around any that holds '{separator}'")
+        if any(cells):
+            rows.append(Row(place, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))))
+    if not rows:
+        raise InputError(f"{role} has a header but no rows")
+    return rows

@@ -1,0 +1,167 @@
+"""Finding and grouping nodes. Nothing heavy is imported here."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import slicer
+
+from cardiacmotion.anatomy.landmarks import NAMES as LANDMARKS
+from cardiacmotion.errors import InputError
+
+Node = Any
+"""A vtkMRMLNode, or any other of Slicer's wrapped objects."""
+NOTES = "CardiacMotion.notes"
+MODALITY = "CardiacMotion.modality"
+SLICE_THICKNESS = "CardiacMotion.sliceThickness"
+"""What the header of a sequence said."""
+OWNED = "CardiacMotion.owned"
+
+
+def is_a(node: Node, kind: str) -> bool:
+    return bool(hasattr(node, "IsA") and node.IsA(kind))
+
+
+def nodes_of(scene: Node, kind: str) -> list[Node]:
+    return [scene.GetNthNodeByClass(number, kind) for number in range(scene.GetNumberOfNodesByClass(kind))]
+
+
+def browser_of(sequence: Node) -> Node | None:
+    browsers = nodes_of(sequence.GetScene(), "vtkMRMLSequenceBrowserNode") if sequence.GetScene() else []
+    return next((browser for browser in browsers if browser.IsSynchronizedSequenceNode(sequence, True)), None)
+
+
+def references(node: Node, role: str) -> list[Node]:
+    found = (node.GetNthNodeReference(role, number) for number in range(node.GetNumberOfNodeReferences(role)))
+    return [other for other in found if other is not None]
+
+
+class Group:
+    """The nodes of one output, in one folder of the subject hierarchy.
+
+    A record node refers to each by its role, so a saved scene finds them again whatever their names.
+    """
+
+    def __init__(self, record: Node) -> None:
+        self.record = record
+
+    @classmethod
+    @contextmanager
+    def building(cls, scene: Node, kind: str, name: str) -> Iterator["Group"]:
+        """A new group, which is removed again if filling it fails."""
+        record = scene.AddNewNodeByClass("vtkMRMLTextNode", scene.GenerateUniqueName(name))
+        record.SetForceCreateStorageNode(record.CreateStorageNodeAlways)
+        record.SetAttribute("CardiacMotion.kind", kind)
+        tree = slicer.vtkMRMLSubjectHierarchyNode.ResolveSubjectHierarchy(scene)
+        tree.CreateItem(tree.CreateFolderItem(tree.GetSceneItemID(), record.GetName()), record)
+        try:
+            yield cls(record)
+        except BaseException:
+            cls(record).remove()
+            raise
+
+    @property
+    def scene(self) -> Node:
+        return self.record.GetScene()
+
+    @property
+    def name(self) -> str:
+        return str(self.record.GetName())
+
+    def __getitem__(self, role: str) -> Node:
+        """The node in a role, or None."""
+        return self.record.GetNodeReference(f"CardiacMotion.{role}")
+
+    def note(self, name: str) -> Any:
+        """A small value that is saved with the scene, or None."""
+        text = self.record.GetAttribute(f"CardiacMotion.{name}")
+        return json.loads(text) if text else None
+
+    def set_note(self, name: str, value: Any) -> None:
+        self.record.SetAttribute(f"CardiacMotion.{name}", json.dumps(value))
+
+    def rename(self, name: str) -> None:
+        for node in references(self.record, OWNED):
+            node.SetName(node.GetName().replace(self.name, name, 1))
+        self.record.SetName(name)
+        self._tree.SetItemName(self._folder, name)
+
+    def refer(self, role: str, node: Node | None) -> None:
+        """Remember a node that belongs to the user."""
+        self.record.SetNodeReferenceID(f"CardiacMotion.{role}", node.GetID() if node else None)
+
+    def add(self, kind: str, role: str) -> Node:
+        return self.own(self.scene.AddNewNodeByClass(kind, f"{self.name} {role}"), role)
+
+    def own(self, node: Node, role: str) -> Node:
+        self.refer(role, node)
+        self.record.AddNodeReferenceID(OWNED, node.GetID())
+        if not is_a(node, "vtkMRMLSequenceNode") and not node.GetHideFromEditors():
+            self._tree.CreateItem(self._folder, node)
+        return node
+
+    def remove(self) -> None:
+        tree, folder = self._tree, self._folder
+        for node in [*references(self.record, OWNED), self.record]:
+            self._remove(node)
+        if folder != tree.GetSceneItemID() and not tree.GetNumberOfItemChildren(folder):
+            tree.RemoveItem(folder)
+
+    def _remove(self, node: Node) -> None:
+        scene, tree = self.scene, self._tree
+        if is_a(node, "vtkMRMLSequenceNode") and (browser := browser_of(node)):
+            browser.RemoveSynchronizedSequenceNode(node.GetID())
+        if item := tree.GetItemByDataNode(node):
+            tree.RemoveItem(item, False, False)
+        for part in [*references(node, "display"), *references(node, "storage"), node]:
+            if part.GetScene():
+                scene.RemoveNode(part)
+
+    @property
+    def _tree(self) -> Node:
+        return slicer.vtkMRMLSubjectHierarchyNode.ResolveSubjectHierarchy(self.scene)
+
+    @property
+    def _folder(self) -> int:
+        return int(self._tree.GetItemParent(self._tree.GetItemByDataNode(self.record)))
+
+
+def groups_of(scene: Node, kind: str) -> list[Group]:
+    return [
+        Group(node) for node in nodes_of(scene, "vtkMRMLTextNode") if node.GetAttribute("CardiacMotion.kind") == kind
+    ]
+
+
+def as_group(given: Group | Node) -> Group:
+    record = given.record if isinstance(given, Group) else given
+    if not is_a(record, "vtkMRMLTextNode") or not record.GetScene() or not record.GetAttribute("CardiacMotion.kind"):
+        raise InputError("that is not a result or an atlas of this scene; a result is replaced when it is run again")
+    return Group(record)
+
+
+def table_rows(table: Node) -> list[dict[str, str]]:
+    names = [table.GetColumnName(column) for column in range(table.GetNumberOfColumns())]
+    return [{name: table.GetCellText(row, n) for n, name in enumerate(names)} for row in range(table.GetNumberOfRows())]
+
+
+def add_landmarks(scene: Node) -> Node:
+    points = scene.AddNewNodeByClass("vtkMRMLMarkupsFiducialNode", scene.GenerateUniqueName("Landmarks"))
+    points.CreateDefaultDisplayNodes()
+    for name in LANDMARKS:
+        points.UnsetNthControlPointPosition(points.AddControlPoint([0.0, 0.0, 0.0], name))
+    points.SetFixedNumberOfControlPoints(True)
+    return points
+
+
+def place_points(points: Node) -> None:
+    """Make the next clicks in the views place this list's points."""
+    selection, interaction = (
+        points.GetScene().GetNodeByID(f"vtkMRML{name}NodeSingleton") for name in ("Selection", "Interaction")
+    )
+    points.CreateDefaultDisplayNodes()
+    points.SetDisplayVisibility(True)
+    selection.SetReferenceActivePlaceNodeClassName(points.GetClassName())
+    selection.SetActivePlaceNodeID(points.GetID())
+    interaction.SetPlaceModePersistence(True)
+    interaction.SetCurrentInteractionMode(interaction.Place)

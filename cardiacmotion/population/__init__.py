@@ -1,1 +1,0 @@
-"""Population models on polyaffine parameters (McLeod et al., sections II-B to II-E)."""

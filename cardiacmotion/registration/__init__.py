@@ -1,0 +1,1 @@
+"""The one fit: a basis of wall motions, a sum of energies over views and frames, and its solver."""

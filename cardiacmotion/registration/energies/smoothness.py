@@ -1,0 +1,35 @@
+"""The motion is smooth over the wall and in time."""
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.cycle import USUAL_FRAMES, Cycle, laplacian
+from cardiacmotion.registration.basis import GLOBAL_COUNT, WallBasis
+from cardiacmotion.registration.energies.energy import Energy, Hessian
+
+
+class Smoothness(Energy):
+    """E = 1/2 * sum over frames of (|c_t - mean c|^2 + acceleration * |c_(t-1) - 2 c_t + c_(t+1)|^2).
+
+    |c|^2 is `whole` times the global functions' squared coefficients, except a translation's, plus `local` times the
+    Wendland functions' native norm, which bounds the field's derivatives (Parajuli et al., section 3.3). Both sums
+    are scaled to `USUAL_FRAMES`. The first is from the cycle's mean, so it does not matter which frame was outlined.
+    """
+
+    def __init__(
+        self, basis: WallBasis, cycle: Cycle, *, whole: float, local: tuple[float, ...], acceleration: float
+    ) -> None:
+        """`local` has a weight for each power of depth."""
+        blocks = [whole * np.diag(np.arange(GLOBAL_COUNT) > 0)]
+        if basis.local:
+            blocks += [weight * basis.local(basis.local.centres) for weight in local]
+        self._space = block_diag(*blocks) / basis.wall.size**2
+        rate = cycle.frames / USUAL_FRAMES
+        second = laplacian(cycle.neighbours())[slice(None) if cycle.closed else slice(1, -1)]
+        time = (np.eye(cycle.frames) - 1 / cycle.frames) / rate + acceleration * rate**3 * second.T @ second
+        self.hessian = Hessian(time, np.kron(np.eye(3), self._space))
+
+    def __call__(self, coefficients: Array) -> tuple[float, Array]:
+        gradient = np.tensordot(self.hessian.time, coefficients @ self._space, 1)
+        return float((gradient * coefficients).sum()) / 2, gradient

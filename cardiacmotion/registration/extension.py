@@ -1,0 +1,83 @@
+"""Extends the wall's motion over the cavity and the surroundings."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.interpolate import RBFInterpolator
+
+from cardiacmotion.anatomy.wall import Wall
+from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.grid import Grid, thick_axes
+from cardiacmotion.motion.folds import unfold
+from cardiacmotion.motion.motion import Motion, quantise
+from cardiacmotion.parallel import threaded_map
+from cardiacmotion.registration.basis import WallMotion, displace
+
+SPACING_MM, STACK_SPACING_MM = 2.0, 2.5
+MARGIN_MM = 10.0
+SKIN_MM = 1.5
+"""The wall's own field holds this far beyond its surfaces, so that the grid's cells do not blur its strain."""
+
+
+def motion_grid(wall: Wall) -> Grid:
+    """A grid along the heart's axes, so that the motion does not depend on how the file was laid out."""
+    ends = wall.points_lps(*wall.ellipsoid.scatter(500), np.array(1.0))
+    points = wall.axes.to_heart(np.concatenate([wall.outline.labels.nonzero_lps(), ends]))
+    spacing = (STACK_SPACING_MM if thick_axes(wall.outline.labels.grid).any() else SPACING_MM) * min(wall.size, 1.25)
+    low, high = np.floor((points.min(0) - MARGIN_MM) / spacing), np.ceil((points.max(0) + MARGIN_MM) / spacing)
+    shape = tuple(int(n) for n in (high - low + 1)[::-1])
+    return Grid(shape, spacing * wall.axes.directions_lps[::-1], wall.axes.to_lps(low * spacing))
+
+
+def extend(fitted: WallMotion, reference: int, textured: bool) -> Motion:
+    """Outside the wall, space follows the nearest wall. The cavity is interpolated from its lining.
+
+    Across the long axis the cavity shrinks while the wall thickens, so there it is a membrane that
+    meets the wall at an angle. Along the axis nothing marks the boundary, and it continues the
+    wall's slope: the cavity's open end stays one smooth surface with the wall's cut edge.
+    Only a `textured` wall shows that slope; for any other, the open end is a membrane too.
+    """
+    basis, wall = fitted.basis, fitted.basis.wall
+    grid = motion_grid(wall)
+    coefficients = (wall.axes.directions_lps @ fitted.coefficients).astype(np.float32)
+    projections, normals = wall.ellipsoid.scatter(400)
+    projections, normals = (
+        np.concatenate([projections, projections[-30:] + [0, 0, 3 * SKIN_MM]]),
+        np.concatenate([normals, normals[-30:]]),
+    )
+    inner, thickness = wall.heights(projections)
+    heights = np.stack([inner - SKIN_MM, inner + thickness / 4])
+    shells = projections + heights[..., None] * normals
+    known = displace(coefficients, basis.above(projections, normals, heights)).reshape(len(coefficients), 3, 2, -1)
+    across = _spline(shells[0], known[:, :2, 0], "linear")
+    if textured:
+        # A spline rounds the slope off into a dome, which holds three quarters of what the straight slope would.
+        known[:, 2, 0] += (known[:, 2, 0] - known[:, 2, 1]) / 3
+        along = _spline(shells.reshape(-1, 3), known[:, 2:].reshape(len(known), 1, -1), "cubic")
+    else:
+        along = _spline(shells[0], known[:, 2:, 0], "linear")
+    homogeneous = np.column_stack([shells[1], np.ones(len(projections))])
+    gradients = np.linalg.lstsq(homogeneous, known[:, :, 1].reshape(-1, len(projections)).T)[0][:3].T
+
+    def at(points: Array) -> Array:
+        held = np.minimum(points, [np.inf, np.inf, wall.ellipsoid.base_mm + 2 * SKIN_MM])
+        projections, normals, heights = wall.ellipsoid.project(held)
+        inner, thickness = wall.heights(projections)
+        hollow = heights < inner - SKIN_MM
+        heights = np.minimum(heights, inner + thickness + SKIN_MM)
+        shifts = (gradients @ (points - projections - heights[:, None] * normals).T).reshape(len(known), 3, -1)
+        shifts[..., ~hollow] += displace(
+            coefficients, basis.above(projections[~hollow], normals[~hollow], heights[~hollow])
+        )
+        shifts[..., hollow] += np.concatenate([across(held[hollow]), along(held[hollow])], axis=1)
+        return quantise(wall.axes.directions_lps.T @ shifts)
+
+    nodes = wall.axes.to_heart(grid.points_lps().reshape(-1, 3))
+    shifts = np.concatenate(threaded_map(at, np.array_split(nodes, len(nodes) // 4000 + 1)), axis=2)
+    return unfold(Motion(grid, shifts.reshape(-1, 3, *grid.shape), reference))
+
+
+def _spline(points: Array, values: Array, kernel: str) -> Callable[[Array], Array]:
+    """A polyharmonic spline through values (frames, components, points), which gives the same at other points."""
+    spline = RBFInterpolator(points, np.moveaxis(values, -1, 0), kernel=kernel, degree=1)
+    return lambda others: np.moveaxis(spline(others), 0, -1)

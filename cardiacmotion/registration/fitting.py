@@ -1,0 +1,93 @@
+"""The fit. It is one objective function, minimised in three stages: a prediction, the tracks, and everything."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from cardiacmotion.anatomy.wall import Wall
+from cardiacmotion.anatomy.wendland import Wendland
+from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.cycle import Cycle
+from cardiacmotion.imaging.scales import ScaleSpace
+from cardiacmotion.motion.motion import Motion
+from cardiacmotion.registration.basis import WallBasis, WallMotion
+from cardiacmotion.registration.energies.energy import Term
+from cardiacmotion.registration.energies.similarity import Similarity
+from cardiacmotion.registration.extension import extend
+from cardiacmotion.registration.objective import priors, track_terms
+from cardiacmotion.registration.parameters import TRACKS_ALONE, parameters_for
+from cardiacmotion.registration.samples import MovingSamples
+from cardiacmotion.registration.solver import minimise
+from cardiacmotion.registration.tracks import Tracks
+
+STEPS_IN_ITERATION = 5
+STEPS_TO_TRACKS, STEPS_TO_EXACT_TRACKS = 20, 6
+"""Tracks with no noise, which have no prediction before them, are met sooner."""
+
+
+class Fit:
+    """Fits the wall's motion to every view of an exam. The first view, the outlined one, chooses the parameters."""
+
+    def __init__(self, wall: Wall, views: Sequence[ScaleSpace], cycle: Cycle) -> None:
+        self.wall, self.views, self.cycle = wall, views, cycle
+        self.parameters = parameters_for(views[0])
+
+    @cached_property
+    def basis(self) -> WallBasis:
+        spacing_mm = self.parameters.node_spacing_mm * self.wall.size
+        return WallBasis(self.wall, Wendland.covering(self.wall.ellipsoid, spacing_mm))
+
+    def predict(self) -> WallMotion:
+        """The whole ventricle's contraction, from blurred frames. Segmentation and matching search around it."""
+        weights, fitted = self.parameters.prediction_weights, WallMotion.still(WallBasis(self.wall), self.cycle.frames)
+        others = priors(fitted.basis, self.cycle, weights)
+        for level in self.parameters.prediction:
+            images = [
+                Similarity(
+                    MovingSamples(fitted.basis, view, level),
+                    fitted.coefficients,
+                    weights.similarity,
+                    self.cycle.neighbours(),
+                )
+                for view in self.views
+            ]
+            fitted = self._minimise([*images, *others], fitted, level.iterations)
+        return fitted
+
+    def follow(self, tracks: Tracks, start: WallMotion | None = None) -> WallMotion:
+        """The dense field through the tracks (Parajuli et al., section 3.3)."""
+        weights = replace(self.parameters.weights, **TRACKS_ALONE)  # type: ignore[arg-type]
+        terms = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
+        if start is None:
+            return self._minimise(terms, WallMotion.still(self.basis, self.cycle.frames), 1, STEPS_TO_EXACT_TRACKS)
+        return self._minimise(terms, start.on(self.basis), 1, STEPS_TO_TRACKS)
+
+    def refine(self, start: WallMotion, tracks: Tracks | None, clarity: Array | None = None) -> WallMotion:
+        """The images and the tracks together, on all frames at once. `clarity` is that of `MovingSamples`."""
+        weights, fitted = self.parameters.weights, start.on(self.basis)
+        others = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
+        for level in self.parameters.refinement:
+            images = [
+                Similarity(
+                    MovingSamples(self.basis, view, level, clarity),
+                    fitted.coefficients,
+                    weights.similarity,
+                    None if view.textured else self.cycle.spokes(),
+                )
+                for view in self.views
+            ]
+            fitted = self._minimise([*images, *others], fitted, level.iterations)
+        return fitted
+
+    def motion(self, fitted: WallMotion) -> Motion:
+        return extend(fitted, self.cycle.reference, self.views[0].textured)
+
+    @cached_property
+    def _priors(self) -> list[Term]:
+        return priors(self.basis, self.cycle, self.parameters.weights)
+
+    def _minimise(
+        self, terms: Sequence[Term], start: WallMotion, iterations: int, steps: int = STEPS_IN_ITERATION
+    ) -> WallMotion:
+        found = minimise(terms, start.coefficients, self.cycle.reference, iterations=iterations, steps=steps)
+        return WallMotion(start.basis, found)

@@ -1,0 +1,109 @@
+"""How far each kind of view is trusted against the priors. Tuned on the data that docs/benchmarks.md names.
+
+Lengths are for an adult's ventricle. Weights are those of the energies' formulas, with lengths in mm.
+"""
+
+from dataclasses import dataclass
+
+from cardiacmotion.imaging.scales import ScaleSpace
+
+
+@dataclass(frozen=True, kw_only=True)
+class PyramidLevel:
+    """One scale of an image-driven fit."""
+
+    blur_mm: float
+    background_mm: float
+    """The wider blur that is taken away."""
+    spacing_mm: float
+    """Between the lines of samples."""
+    inner_margin_mm: float
+    """How far the lines reach into the cavity."""
+    outer_margin_mm: float
+    """How far they reach past the epicardium."""
+    iterations: int = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Weights:
+    """Of the energies of those names. Zero leaves one out."""
+
+    similarity: float
+    tracks_across: float = 0
+    tracks_along: float = 0
+    incompressibility: float
+    shear: float
+    ring_shear: float = 0
+    shortening_ratio: float = 0
+    global_smoothness: float
+    local_smoothness: tuple[float, ...] = ()
+    """For the functions that are constant, linear and quadratic in depth."""
+    acceleration: float
+    sparsity: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitParameters:
+    prediction: tuple[PyramidLevel, ...]
+    """Fitted with the global functions alone."""
+    prediction_weights: Weights = Weights(
+        similarity=1e3, incompressibility=1e4, shear=1e2, global_smoothness=0.1, acceleration=1
+    )
+    refinement: tuple[PyramidLevel, ...]
+    weights: Weights
+    node_spacing_mm: float
+    """Between the Wendland functions' centres."""
+
+
+TRACKS_ALONE = {"tracks_across": 3e3, "tracks_along": 1e3}
+"""Their weights where no image is fitted beside them."""
+SPECKLE = FitParameters(
+    prediction=(
+        PyramidLevel(blur_mm=3, background_mm=8, spacing_mm=4, inner_margin_mm=3, outer_margin_mm=1.5),
+        PyramidLevel(blur_mm=2, background_mm=6, spacing_mm=3, inner_margin_mm=2, outer_margin_mm=1),
+        PyramidLevel(blur_mm=1, background_mm=3, spacing_mm=2.5, inner_margin_mm=1, outer_margin_mm=0.5),
+    ),
+    refinement=(
+        PyramidLevel(blur_mm=0.7, background_mm=3, spacing_mm=1.8, inner_margin_mm=0, outer_margin_mm=0, iterations=3),
+        PyramidLevel(blur_mm=0, background_mm=1.2, spacing_mm=1.2, inner_margin_mm=-0.8, outer_margin_mm=-0.5),
+    ),
+    weights=Weights(
+        similarity=1e4,
+        tracks_across=1e2,
+        tracks_along=5,
+        incompressibility=2e5,
+        shear=3e1,
+        global_smoothness=0.01,
+        local_smoothness=(0.35, 0.05, 0.3),
+        acceleration=60,
+        sparsity=0.01,
+    ),
+    node_spacing_mm=11,
+)
+"""4D echo."""
+EDGES = FitParameters(
+    prediction=(
+        PyramidLevel(blur_mm=4, background_mm=19, spacing_mm=4, inner_margin_mm=6, outer_margin_mm=7),
+        PyramidLevel(blur_mm=2, background_mm=13, spacing_mm=3, inner_margin_mm=5, outer_margin_mm=6),
+    ),
+    refinement=(PyramidLevel(blur_mm=0.4, background_mm=5, spacing_mm=2.5, inner_margin_mm=3.5, outer_margin_mm=6),),
+    weights=Weights(
+        similarity=1.7e3,
+        tracks_across=2,
+        tracks_along=2,
+        incompressibility=9e3,
+        shear=5.7e2,
+        ring_shear=6.5e4,
+        shortening_ratio=4e3,
+        global_smoothness=0.16,
+        local_smoothness=(3.9, 2.5, 11),
+        acceleration=3,
+        sparsity=0.01,
+    ),
+    node_spacing_mm=19,
+)
+"""A wall with no texture, as in cine."""
+
+
+def parameters_for(images: ScaleSpace) -> FitParameters:
+    return SPECKLE if images.textured else EDGES

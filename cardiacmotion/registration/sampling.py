@@ -1,0 +1,48 @@
+"""Where the images are read: on short lines across the wall. Both the fit and PolyLogDemons sample it here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cardiacmotion.anatomy.wall import Wall
+from cardiacmotion.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class WallLines:
+    """Lines along the normals (lines, 3) at some points (lines, 3) of the wall's ellipsoid."""
+
+    wall: Wall
+    projections: Array
+    normals: Array
+
+    @classmethod
+    def spread(cls, wall: Wall, count: int) -> "WallLines":
+        """Evenly over the wall, less those where the outline has none."""
+        projections, normals = wall.ellipsoid.scatter(count)
+        return cls(wall, projections, normals)[wall.near_outline(wall.points_lps(projections, normals, np.array(0.5)))]
+
+    def __getitem__(self, chosen: Array) -> "WallLines":
+        return WallLines(self.wall, self.projections[chosen], self.normals[chosen])
+
+    @cached_property
+    def heights_mm(self) -> tuple[Array, Array]:
+        """The endocardium's height above the ellipsoid, and the wall's thickness, each (lines, 1)."""
+        return self.wall.heights(self.projections[:, None])
+
+    def points_lps(self, depths_mm: Array) -> Array:
+        """(lines, samples, 3), at depths (lines, samples) outwards from the endocardium."""
+        heights = (self.heights_mm[0] + depths_mm)[..., None]
+        return self.wall.axes.to_lps(self.projections[:, None] + heights * self.normals[:, None])
+
+    def sample_depths_mm(self, count: int, inner_margin_mm: float, outer_margin_mm: float) -> Array:
+        """(lines, count), from within the cavity to beyond the epicardium. Each line is staggered by chance."""
+        stagger = np.random.default_rng(0).random((len(self.normals), 1))
+        span = self.heights_mm[1] + inner_margin_mm + outer_margin_mm
+        return span * (np.arange(count) + stagger) / count - inner_margin_mm
+
+    @property
+    def normals_lps(self) -> Array:
+        """(lines, 1, 3)"""
+        return self.normals[:, None] @ self.wall.axes.directions_lps

@@ -1,0 +1,60 @@
+"""Minimises a sum of energies over every frame's coefficients at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import linalg, optimize
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.registration.energies.energy import Energy, Hessian, Term
+
+
+def minimise(terms: Sequence[Term], start: Array, reference: int, *, iterations: int, steps: int) -> Array:
+    """Gauss-Newton `iterations` on the terms' sum, each of some L-BFGS `steps`. The first term is the main evidence."""
+    coefficients, solver = start, None
+    for _ in range(iterations):
+        energies = [term.linearise(coefficients) for term in terms]
+        solver = solver or Solver(energies[0].hessian, [other.hessian for other in energies[1:]], reference)
+        coefficients = solver.minimise(energies, coefficients, steps)
+    return coefficients
+
+
+class Solver:
+    """L-BFGS that holds the reference frame still.
+
+    The unknowns are rescaled in a basis that diagonalises the main Hessian and the others' sum
+    together, so that drift over the whole cycle goes in as few steps as noise on one frame.
+    """
+
+    def __init__(self, main: Hessian, others: Sequence[Hessian], reference: int) -> None:
+        self._free = np.arange(len(main.time)) != reference
+        parts = [(part.time[np.ix_(self._free, self._free)], part.space_float32) for part in (main, *others)]
+        typical = [np.trace(part.time) / len(part.time) * part.space for part in (main, *others)]
+        total = np.sum(typical, axis=0)
+        total[np.diag_indices_from(total)] += 1e-6 * np.trace(total) / len(total)
+        self._time = np.linalg.eigh(sum(time * np.trace(space) for time, space in parts))[1]
+        self._space = linalg.eigh(typical[0], total)[1].astype(np.float32)
+        diagonal = sum(
+            np.outer(((time @ self._time) * self._time).sum(0), ((space @ self._space) * self._space).sum(0))
+            for time, space in parts
+        )
+        self._scale = 1 / np.sqrt(np.maximum(diagonal, 1e-3))
+
+    def minimise(self, energies: Sequence[Energy], start: Array, steps: int) -> Array:
+        shape = self._scale.shape
+
+        def unpack(unknowns: Array) -> Array:
+            coefficients = start.copy()
+            change = (self._time @ (unknowns.reshape(shape) * self._scale)).astype(np.float32) @ self._space.T
+            coefficients[self._free] += change.reshape(-1, *start.shape[1:])
+            return coefficients
+
+        def evaluate(unknowns: Array) -> tuple[float, Array]:
+            coefficients = unpack(unknowns)
+            values, gradients = zip(*(energy(coefficients) for energy in energies), strict=True)
+            gradient = np.sum(gradients, axis=0)[self._free].reshape(shape).astype(np.float32)
+            return sum(values), (self._time.T @ (gradient @ self._space) * self._scale).ravel()
+
+        options = {"maxiter": steps, "maxfun": steps + 6, "ftol": 1e-9}
+        found = optimize.minimize(evaluate, np.zeros(self._scale.size), jac=True, method="L-BFGS-B", options=options)
+        return unpack(found.x)

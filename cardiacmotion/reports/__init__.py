@@ -1,0 +1,1 @@
+"""The writers: result folders, pages, plots and ParaView files."""

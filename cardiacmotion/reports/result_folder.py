@@ -1,0 +1,33 @@
+"""The files of a result folder."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cardiacmotion.io.archive import write_archive
+from cardiacmotion.io.table_writing import write_points, write_table
+from cardiacmotion.io.writing import write_sequence
+from cardiacmotion.parallel import one_blas_thread, threaded_map
+from cardiacmotion.reports.paraview import write_moving_wall
+from cardiacmotion.reports.result_report import write_report
+from cardiacmotion.study.result import Result, strained_wall
+from cardiacmotion.study.storage import ARRAYS, RESULT, result_arrays
+from cardiacmotion.study.tables import result_tables
+
+
+@contextmanager
+def writing_result(result: Result, out: Path) -> Iterator[Path]:
+    """The draft of the folder, with the result's files in it. More can be added before it takes its place."""
+    with one_blas_thread(), RESULT.writing(out, result.summary) as folder:
+        jobs: list[Callable[[], None]] = [
+            lambda: write_report(result, folder / "report.html"),
+            lambda: write_sequence(folder / "labels.seq.nrrd", result.labels, result.first_frame),
+            lambda: write_archive(folder / ARRAYS, result_arrays(result)),
+            lambda: write_moving_wall(strained_wall(result), result.evidence.times_ms, folder),
+        ]
+        threaded_map(lambda job: job(), jobs)
+        for name, table in result_tables(result).items():
+            write_table(folder / f"{name}.csv", table)
+        if result.points_lps is not None:
+            write_points(folder / "points.csv", result.frames, result.trajectories(result.points_lps))
+        yield folder

@@ -1,0 +1,110 @@
+"""A result's self-contained page."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from scipy import ndimage
+
+from cardiacmotion.anatomy.outline import CAVITY
+from cardiacmotion.anatomy.segments import NAMES
+from cardiacmotion.reports.drawing import PLOT, data_url, panels, strain_bullseyes, style_plot
+from cardiacmotion.reports.pages import render
+from cardiacmotion.strain.curves import GLOBAL
+from cardiacmotion.strain.deformation import COMPONENTS
+from cardiacmotion.study.result import Result
+from cardiacmotion.study.snapshots import PLANES
+
+FIGURES = {
+    "ef_percent": ("Ejection fraction", "%"),
+    "gls_percent": ("Longitudinal strain", "%"),
+    "gcs_percent": ("Circumferential strain", "%"),
+    "grs_percent": ("Radial strain", "%"),
+    "gas_percent": ("Area strain", "%"),
+    "edv_ml": ("End-diastolic volume", "ml"),
+    "esv_ml": ("End-systolic volume", "ml"),
+    "mass_g": ("Mass", "g"),
+    "edv_ml_per_m2": ("Indexed EDV", "ml/m²"),
+    "esv_ml_per_m2": ("Indexed ESV", "ml/m²"),
+    "mass_g_per_m2": ("Indexed mass", "g/m²"),
+    "twist_degrees": ("Twist", "°"),
+    "torsion_degrees_per_cm": ("Torsion", "°/cm"),
+    "dyssynchrony_percent": ("Dyssynchrony index", "% of cycle"),
+}
+METHODS = {"track": "Flow network tracking", "fit": "Polyaffine fit", "simulate": "An atlas's mean motion"}
+DEFINITIONS = {"engineering": "engineering strain (L/L₀ − 1)", "green-lagrange": "Green-Lagrange strain"}
+RING_COLOURS = np.repeat(["#3b75af", "#4ea35a", "#e08a2e", "#9467bd"], [6, 6, 4, 1])
+
+
+def write_report(result: Result, path: Path) -> None:
+    settings = result.settings
+    render(
+        "result.html",
+        path,
+        summary=result.summary,
+        method=METHODS[result.method] + (" with refinement" if settings.refine else ""),
+        definition=DEFINITIONS[settings.strain],
+        layer="averaged through the wall" if settings.layer == "wall" else f"in the {settings.layer} layer",
+        textured=result.evidence.textured,
+        figures=FIGURES,
+        components=COMPONENTS,
+        contours=_contours(result),
+        bullseyes=_bullseyes(result) if result.ventricle.axes.oriented else None,
+        curves=_curves(result),
+        rows=_peak_rows(result),
+    )
+
+
+def _contours(result: Result) -> str:
+    figure, grid = panels(2, len(PLANES), 2.42, (0.02, 0.02, 0.02, 0.24))
+    for (phase, plane), axes in np.ndenumerate(grid):
+        labels = result.snapshots.labels[phase, plane]
+        axes.imshow(result.snapshots.images[phase, plane], cmap="gray", vmin=0, vmax=255, interpolation="bilinear")
+        for mask, colour in ((labels > 0, "#35d07f"), (labels == CAVITY, "#ff5a4f")):
+            if mask.any():
+                axes.contour(ndimage.uniform_filter(mask.astype(float), 3), [0.5], colors=colour, linewidths=1)
+        name = PLANES[plane] if plane < 3 or result.ventricle.axes.oriented else "Long axis"
+        axes.set_title(f"{name}, frame {result.frames[result.snapshots.frames[phase]]}", size=9, y=1, pad=3)
+        axes.set_axis_off()
+    return data_url(figure)
+
+
+def _bullseyes(result: Result) -> str:
+    segments = result.measures.segments
+    values = np.column_stack([segments.strain[result.measures.es_frame], segments.quality.mean(axis=0)])
+    return strain_bullseyes(values[:17], segments.poor())
+
+
+def _curves(result: Result) -> str:
+    measures, times = result.measures, result.evidence.times_ms
+    x = np.array(result.frames) if times is None else times
+    figure, grid = panels(2, 3, 2.5, PLOT)
+    plots = [(f"{name.capitalize()} strain, %", measures.segments[GLOBAL][:, n]) for n, name in enumerate(COMPONENTS)]
+    plots += [("Cavity volume, ml", measures.volumes_ml[:, 0]), ("Twist, degrees", measures.twist_degrees)]
+    for n, (axes, (title, values)) in enumerate(zip(grid.flat, plots, strict=True)):
+        if np.isnan(values).all():
+            axes.remove()
+            continue
+        if n < len(COMPONENTS) and result.ventricle.axes.oriented:
+            lines = [np.column_stack([x, curve]) for curve in measures.segments.strain[:, :16, n].T]
+            axes.add_collection(LineCollection(lines, colors=RING_COLOURS, linewidths=0.8, alpha=0.75))
+        axes.plot(x, values, color="black", linewidth=2)
+        axes.axvline(x[measures.es_frame], color="0.6", linestyle=":")
+        style_plot(axes, title, "frame" if times is None else "ms")
+    if result.ventricle.axes.oriented:
+        for place, (name, colour) in enumerate(zip(("basal", "mid", "apical"), RING_COLOURS[::6], strict=True)):
+            figure.text(0.3, 0.92 - 0.03 * place, name, color=colour, size=8, ha="right")
+    return data_url(figure)
+
+
+def _peak_rows(result: Result) -> list[dict[str, Any]]:
+    rows = []
+    for curves in (result.measures.segments, result.measures.regions):
+        peaks = result.peaks(curves)
+        strains = np.stack([peaks[name] for name in ("end_systolic_percent", "peak_percent", "peak_frame")], axis=-1)
+        for n, name in enumerate(curves.names):
+            label = f"{name} {NAMES[n]}" if curves is result.measures.segments and name != GLOBAL else name
+            quality = curves.quality[:, n].mean()
+            rows.append({"name": label, "strains": strains[n], "quality": quality, "poor": name in curves.poor()})
+    return rows

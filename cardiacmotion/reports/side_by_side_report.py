@@ -1,0 +1,37 @@
+"""The folder of a comparison between results."""
+
+from pathlib import Path
+
+import numpy as np
+
+from cardiacmotion.io.archive import write_archive
+from cardiacmotion.io.table_writing import write_table
+from cardiacmotion.reports.drawing import PLOT, add_legend, data_url, panels, strain_bullseyes, style_plot
+from cardiacmotion.reports.pages import render
+from cardiacmotion.reports.result_report import FIGURES
+from cardiacmotion.strain.deformation import COMPONENTS
+from cardiacmotion.study.side_by_side import SIDE_BY_SIDE, SideBySide
+
+
+def save_side_by_side(found: SideBySide, out: Path) -> None:
+
+    figure, grid = panels(1, 3, 2.8, PLOT)
+    for n, axes in enumerate(grid[0]):
+        for curve in found.curves:
+            axes.plot(100 * np.arange(len(curve)) / len(curve), curve[:, n], marker="o" if len(curve) < 8 else "")
+        style_plot(axes, f"{COMPONENTS[n].capitalize()} strain, %", "frames from end-diastole, % of the clip")
+    add_legend(grid[0, 0], grid[0, 0].lines, found.figures)
+    first, at_systole, bullseyes = next(iter(found.figures)), found.peaks[:, :17, :, 0], {}
+    for name, strain in zip(found.figures, at_systole, strict=True):
+        if np.isfinite(strain).any():
+            bullseyes[f"{name} at end-systole"] = strain_bullseyes(strain)
+        if name != first and np.isfinite(strain - at_systole[0]).any():
+            bullseyes[f"Change from {first} to {name}"] = strain_bullseyes(strain - at_systole[0])
+    with SIDE_BY_SIDE.writing(out, found.summary) as draft:
+        write_table(draft / "segments.csv", found.table)
+        write_archive(
+            draft / "side-by-side.npz",
+            {"peaks": found.peaks} | {f"curves_{n}": c for n, c in enumerate(found.curves)},
+        )
+        values = {"summary": found.summary, "labels": FIGURES, "curves": data_url(figure), "bullseyes": bullseyes}
+        render("side-by-side.html", draft / "report.html", **values)

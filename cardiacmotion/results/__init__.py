@@ -1,1 +1,0 @@
-"""What is stored and shown: result folders, tables, meshes and reports."""

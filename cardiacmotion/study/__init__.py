@@ -1,0 +1,1 @@
+"""One exam to one result: the pipeline, corrections, comparisons and storage."""

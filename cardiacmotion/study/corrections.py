@@ -1,0 +1,116 @@
+"""A finished result, changed to meet the user's points and outlines."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cardiacmotion.anatomy.breath_holds import align_outline
+from cardiacmotion.anatomy.mesh import build_mesh
+from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle, lone_cavity
+from cardiacmotion.anatomy.ventricle import Ventricle
+from cardiacmotion.anatomy.wall import fit_wall
+from cardiacmotion.arrays import Array, length
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.io.markups import NamedPoints
+from cardiacmotion.motion.motion import Motion
+from cardiacmotion.polyaffine.projection import project
+from cardiacmotion.registration.constraints import ENDOCARDIUM, EPICARDIUM, ContourPoints
+from cardiacmotion.registration.correction import drag, meet_constraints
+from cardiacmotion.strain.measures import measure
+from cardiacmotion.study.result import Result
+from cardiacmotion.study.snapshots import snapshot_labels
+
+FARTHEST_MM = 15.0
+MOST_POINTS = 500
+SAME_PLACE_MM = 6.0
+"""A point supersedes earlier ones this near it."""
+
+
+def correct_result(found: Result, outlines: list[tuple[int, Volume]], points: list[tuple[int, NamedPoints]]) -> Result:
+    """Each outline and each set of points comes with its frame."""
+    ventricle, motion, reference = found.ventricle, found.motion, found.motion.reference_frame
+    if not outlines and not points:
+        raise InputError("there is nothing to correct: give an outline or some points on a frame")
+    if len({frame for frame, _ in outlines}) < len(outlines):
+        raise InputError("a frame is given two outlines")
+
+    contours = found.corrections
+    for frame, labels in sorted(outlines, key=lambda item: found.place_of(item[0]) != reference):
+        place, role = found.place_of(frame), f"the outline of frame {frame}"
+        outline, cavity_only = _outline(labels, ventricle)
+        new = ContourPoints.of_outline(place, outline, cavity_only)
+        if np.median(_misses_mm(new, ventricle, motion)) > FARTHEST_MM or (cavity_only and place == reference):
+            raise InputError(f"{role} is not near the tracked wall, or lacks a wall that the outlined frame needs")
+        if place == reference:
+            ventricle = _with_outline(ventricle, outline)
+        else:
+            contours = contours[contours.frames != place] + new
+    for frame, given in points:
+        new = _on_surfaces(given, frame, found.place_of(frame), ventricle, motion)
+        if found.place_of(frame) == reference:
+            ventricle = _with_outline(ventricle, drag(ventricle.outline, new))
+        else:
+            contours = contours[~_superseded(contours, new)] + new
+    if len(contours.frames):
+        motion = meet_constraints(motion, ventricle.outline, contours, found.evidence.closed)
+
+    measures = measure(motion, ventricle, found.evidence, found.beat_settings)
+    labels_now = snapshot_labels(found.snapshots.frames, found.snapshots.corners_lps, ventricle, motion)
+    frames = ", ".join(map(str, sorted({frame for frame, _ in outlines + points})))
+    note = f"The user corrected frame {frames}. The tracking quality is still that of the first run."
+    return replace(
+        found,
+        ventricle=ventricle,
+        motion=motion,
+        measures=measures,
+        polyaffine=project(motion, ventricle.axes, ventricle.mesh, measures.ed_frame),
+        snapshots=replace(found.snapshots, labels=labels_now),
+        corrections=contours,
+        notes=(*found.notes, note),
+        beats=(),
+    )
+
+
+def _outline(drawn: Volume, ventricle: Ventricle) -> tuple[Outline, bool]:
+    cavity = lone_cavity(drawn)
+    outline = (
+        Outline(Volume(CAVITY * cavity.voxels.astype(np.uint8), cavity.grid))
+        if cavity
+        else find_ventricle(drawn, ventricle.shifts.grid)
+    )
+    return align_outline(outline, ventricle.shifts), not (outline.labels.voxels == WALL).any()
+
+
+def _with_outline(ventricle: Ventricle, outline: Outline) -> Ventricle:
+    return replace(ventricle, outline=outline, mesh=build_mesh(fit_wall(outline, ventricle.axes)))
+
+
+def _on_surfaces(named: NamedPoints, frame: int, place: int, ventricle: Ventricle, motion: Motion) -> ContourPoints:
+    if not 0 < len(named) <= MOST_POINTS:
+        raise InputError(f"frame {frame} has {len(named)} points to pass through; give 1 to {MOST_POINTS}")
+    points = np.array([point + ventricle.shifts.at(point) for _, point in named])
+    apart = np.array(
+        [
+            _misses_mm(ContourPoints.at(place, surface, points), ventricle, motion)
+            for surface in (ENDOCARDIUM, EPICARDIUM)
+        ]
+    )
+    stated = [{"end": ENDOCARDIUM, "epi": EPICARDIUM}.get(name.strip().lower()[:3]) for name, _ in named]
+    surfaces = np.array(
+        [nearer if said is None else said for said, nearer in zip(stated, apart.argmin(axis=0), strict=True)]
+    )
+    for number in np.flatnonzero(apart[surfaces, np.arange(len(points))] > FARTHEST_MM):
+        raise InputError(f"point {number} of frame {frame} is more than {FARTHEST_MM:g} mm from the wall")
+    return ContourPoints.at(place, surfaces, points)
+
+
+def _misses_mm(contours: ContourPoints, ventricle: Ventricle, motion: Motion) -> Array:
+    """How far each point of one frame is from its surface there."""
+    surfaces = motion.move(ventricle.mesh.nodes_lps[[0, 2]].reshape(2, -1, 3), int(contours.frames[0]))
+    return length(surfaces[contours.surfaces] - contours.points_lps[:, None]).min(axis=1)
+
+
+def _superseded(old: ContourPoints, new: ContourPoints) -> Array:
+    near = (length(old.points_lps[:, None] - new.points_lps) < SAME_PLACE_MM) & (old.surfaces[:, None] == new.surfaces)
+    return near.any(axis=1) & (old.frames == new.frames[0])

@@ -1,0 +1,145 @@
+"""From a subject to a result. `track` and `fit` differ only in the method that starts the fit."""
+
+import logging
+from dataclasses import replace
+from operator import itemgetter
+
+import numpy as np
+
+from cardiacmotion.anatomy.mesh import WallMesh
+from cardiacmotion.anatomy.outline import CAVITY, WALL
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.cycle import find_cycle
+from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.scales import ScaleSpace
+from cardiacmotion.imaging.view import Exam
+from cardiacmotion.polyaffine.pipeline import fit_regions
+from cardiacmotion.polyaffine.projection import project
+from cardiacmotion.polyaffine.transform import Polyaffine
+from cardiacmotion.progress import Progress, part
+from cardiacmotion.registration.estimate import Estimate
+from cardiacmotion.registration.extension import motion_grid
+from cardiacmotion.registration.fitting import Fit
+from cardiacmotion.settings import Settings, TrackSettings
+from cardiacmotion.strain.curves import drawn_shares
+from cardiacmotion.strain.measures import Evidence, measure
+from cardiacmotion.strain.quality import tracking_quality
+from cardiacmotion.strain.timing import FEWEST_FRAMES
+from cardiacmotion.study.beats import find_beats
+from cardiacmotion.study.result import Result
+from cardiacmotion.study.snapshots import take_snapshots
+from cardiacmotion.study.subject import Subject
+
+logger = logging.getLogger(__name__)
+MOST_REGIONS = 255
+POINTS_BEYOND_MM = 15.0
+"""Past the motion's grid, points move as its edge does."""
+MOST_FRAMES_IN_BEAT = 250
+
+
+def analyse(
+    subject: Subject, settings: Settings, points_lps: Array | None, regions: Volume | None, progress: Progress
+) -> Result:
+    """The outlined beat. `points_lps` are to be followed, and `regions` are labels to give strain in."""
+    settings, exam = replace(settings, reference_frame=subject.reference_frame), subject.exam
+    if settings.frame_time_ms is not None:
+        times_ms = settings.frame_time_ms * np.arange(len(exam.outlined))
+        exam = replace(exam, views=tuple(replace(view, times_ms=times_ms) for view in exam.views))
+    shares = {} if regions is None else _region_shares(regions, subject)
+    _check_points(points_lps, motion_grid(subject.wall))
+    beats = find_beats(exam.outlined, subject.ventricle.mesh.nodes_lps, settings.reference_frame)
+    own, notes = beats[0][0], subject.notes
+    _check_beat(own, settings)
+    if len(own) < len(exam.outlined):
+        notes += (f"The clip holds {len(beats)} whole beats. This is the outlined one, frames {own[0]} to {own[-1]}.",)
+
+    chosen, figures = beats if settings.beats == "each" else beats[:1], []
+    for number, (frames, like) in enumerate(chosen[::-1]):  # the outlined beat comes last, and only it is kept
+        local = settings if frames is own else replace(settings, reference_frame=like, ed_frame=None, es_frame=None)
+        share = part(progress, number / len(chosen), (number + 1) / len(chosen))
+        result = _analyse_beat(exam.part(frames), subject, local.counted_from(frames.start), shares, share)
+        figures.append({"first_frame": frames[0], "last_frame": frames[-1], **result.measures.figures})
+    each = tuple(sorted(figures, key=itemgetter("first_frame"))) if len(figures) > 1 else ()
+    return replace(
+        result, settings=settings, points_lps=points_lps, notes=notes + result.notes, first_frame=own.start, beats=each
+    )
+
+
+def _analyse_beat(
+    exam: Exam, subject: Subject, settings: Settings, shares: dict[str, Array], progress: Progress
+) -> Result:
+    ventricle, reference = subject.ventricle, settings.reference_frame
+    aligned = [view.aligned() for view in exam.views]
+    cavity, muscle = map(ventricle.outline.points_lps, (CAVITY, WALL))
+    images = [ScaleSpace(view, exam.modality, reference, cavity, muscle) for view in aligned]
+    cycle = find_cycle(images[0].outlines().frames, reference)
+    logger.info("fitting %s as %s over %s", [view.kind for view in exam.views], exam.modality, cycle)
+    estimate, polyaffine = _estimate(Fit(subject.wall, images, cycle), ventricle.mesh, settings, progress)
+
+    progress("Measuring strain", 0.85)
+    motion = estimate.motion
+    quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images[0].speckle(), cycle)
+    if estimate.clarity is not None:
+        quality *= estimate.clarity
+    evidence = Evidence(
+        quality=quality.astype(np.float32),
+        times_ms=exam.outlined.times_ms,
+        closed=cycle.closed,
+        textured=images[0].textured,
+        drawn_regions=shares,
+    )
+    measures = measure(motion, ventricle, evidence, settings)
+    if polyaffine is None or measures.ed_frame != reference:
+        polyaffine = project(motion, ventricle.axes, ventricle.mesh, measures.ed_frame)
+    open_clip = cycle.frames >= FEWEST_FRAMES and not cycle.closed
+    return Result(
+        method="track" if isinstance(settings, TrackSettings) else "fit",
+        settings=settings,
+        modality=exam.modality.name,
+        views=tuple(view.description for view in exam.views),
+        ventricle=ventricle,
+        motion=motion,
+        polyaffine=polyaffine,
+        evidence=evidence,
+        measures=measures,
+        snapshots=take_snapshots(aligned[0], ventricle, motion, (measures.ed_frame, measures.es_frame)),
+        notes=("The last frame does not lead back to the first, so the clip was tracked as part of a beat.",)
+        * open_clip,
+        sequence=exam.outlined,
+    )
+
+
+def _estimate(fit: Fit, mesh: WallMesh, settings: Settings, progress: Progress) -> tuple[Estimate, Polyaffine | None]:
+    if isinstance(settings, TrackSettings):
+        from cardiacmotion.flow.pipeline import track_wall
+
+        return track_wall(fit, mesh, settings, progress), None
+    return fit_regions(fit, mesh, settings, progress)
+
+
+def _check_beat(frames: range, settings: Settings) -> None:
+    if len(frames) > MOST_FRAMES_IN_BEAT:
+        raise InputError(f"the beat has {len(frames)} frames; the limit is {MOST_FRAMES_IN_BEAT}")
+    for name, frame in (("end-diastolic", settings.ed_frame), ("end-systolic", settings.es_frame)):
+        if frame is not None and frame not in frames:
+            raise InputError(
+                f"the {name} frame {frame} is out of range: the beat's frames are {frames[0]} to {frames[-1]}"
+            )
+
+
+def _region_shares(labels: Volume, subject: Subject) -> dict[str, Array]:
+    if len(np.unique(labels.voxels)) > MOST_REGIONS:
+        raise InputError(f"the regions file has more than {MOST_REGIONS} values; it looks like an image, not labels")
+    shares = drawn_shares(subject.ventricle, labels)
+    if not any(share.any() for share in shares.values()):
+        raise InputError("none of the regions lies in the wall; draw them on the reference frame")
+    return shares
+
+
+def _check_points(points_lps: Array | None, reach: Grid) -> None:
+    if points_lps is not None and len(far := np.flatnonzero(reach.beyond_mm(points_lps) > POINTS_BEYOND_MM)):
+        raise InputError(
+            f"{len(far)} of the points, from point {far[0]}, are too far from the ventricle for its motion to be "
+            "known there; check that they are in LPS millimetres"
+        )

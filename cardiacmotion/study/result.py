@@ -1,0 +1,153 @@
+"""One study's motion and measures."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cardiacmotion.anatomy.mesh import WallMesh
+from cardiacmotion.anatomy.ventricle import Ventricle
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.formatting import figure_text, json_number
+from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.motion.labels import MovingOutline
+from cardiacmotion.motion.motion import Motion
+from cardiacmotion.polyaffine.transform import Polyaffine
+from cardiacmotion.registration.constraints import ContourPoints
+from cardiacmotion.settings import Settings
+from cardiacmotion.strain.curves import GLOBAL, Curves
+from cardiacmotion.strain.measures import Evidence, Measures
+from cardiacmotion.strain.surface import MovingWall, strain_values
+from cardiacmotion.strain.timing import peak_measures
+from cardiacmotion.study.snapshots import Snapshots
+
+HEADLINE = ("EF", "GLS", "GCS", "GRS")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result:
+    method: str
+    """The command that made it: "track", "fit" or "simulate"."""
+    settings: Settings
+    modality: str
+    views: tuple[dict[str, Any], ...]
+    """The description of each view that was fitted."""
+    ventricle: Ventricle
+    motion: Motion
+    polyaffine: Polyaffine
+    """From end-diastole."""
+    evidence: Evidence
+    measures: Measures
+    snapshots: Snapshots
+    points_lps: Array | None = None
+    """The user's points on the outlined frame."""
+    notes: tuple[str, ...]
+    sequence: ImageSequence | None = None
+    """The images. They are not stored, so a reopened result has none."""
+    first_frame: int = 0
+    """Where the beat starts in a longer clip. Files use the clip's frame numbers; arrays start at the beat's first."""
+    beats: tuple[dict[str, Any], ...] = ()
+    """The frames and the figures of each beat of the clip, if each was analysed."""
+    corrections: ContourPoints = field(default_factory=ContourPoints.none)
+    """The user's corrections."""
+    fingerprint: str | None = None
+    """Of the inputs and settings, by which a batch knows that it need not run again."""
+
+    @property
+    def frames(self) -> range:
+        """In the input's numbering."""
+        return range(self.first_frame, self.first_frame + len(self.motion))
+
+    def place_of(self, frame: int) -> int:
+        if frame not in self.frames:
+            raise InputError(
+                f"frame {frame} is out of range: the result's frames are {self.frames[0]} to {self.frames[-1]}"
+            )
+        return self.frames.index(frame)
+
+    @property
+    def beat_settings(self) -> Settings:
+        return self.settings.counted_from(self.first_frame)
+
+    @property
+    def worst_frame(self) -> int:
+        """The frame that the images bear out least, which is the first to check."""
+        quality = self.measures.segments.quality[:, -1].copy()
+        quality[self.motion.reference_frame] = np.inf
+        return self.frames[int(quality.argmin())]
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What `summary.json` holds."""
+        measures = self.measures
+        return {
+            "method": self.method,
+            "modality": self.modality,
+            "views": list(self.views),
+            "frames": len(self.motion),
+            "first_frame": self.first_frame,
+            "ed_frame": self.frames[measures.ed_frame],
+            "es_frame": self.frames[measures.es_frame],
+            **measures.figures,
+            "warnings": self.warnings,
+            "left_out": measures.left_out,
+            "notes": list(self.notes),
+            "quality": round(float(measures.segments.quality[:, -1].mean()), 3),
+            "beats": list(self.beats),
+            "beat_standard_deviation": {
+                name: json_number(np.std([beat[name] for beat in self.beats], ddof=1))
+                for name in measures.figures
+                if len(self.beats) > 1 and all(beat[name] is not None for beat in self.beats)
+            },
+            "settings": asdict(self.settings),
+            "fingerprint": self.fingerprint,
+        }
+
+    @property
+    def warnings(self) -> list[str]:
+        missing: dict[str, list[str]] = {}
+        for name, why in self.measures.left_out.items():
+            if not name.endswith("_per_m2"):
+                missing.setdefault(why, []).append(name)
+        found = [*self.notes, *(f"Left out: {', '.join(names)}, because {why}." for why, names in missing.items())]
+        poor = [name for name in self.measures.segments.poor() if f"segment {name}" not in self.measures.left_out]
+        if GLOBAL in poor:
+            found.append("The wall as a whole tracked poorly: check the contours before using any figure.")
+        elif poor:
+            found.append(f"These segments tracked poorly: {', '.join(poor)}.")
+        return found
+
+    def describe(self) -> list[str]:
+        """The headline figures, then the warnings."""
+        figures = (f"{name} {figure_text(self.measures.figures[f'{name.lower()}_percent'])}%" for name in HEADLINE)
+        return ["   ".join(figures), *self.warnings]
+
+    def trajectories(self, points_lps: Array) -> Array:
+        """(frames, ..., 3): where points of the outlined frame, in LPS mm, are on every frame."""
+        points_lps = np.asarray(points_lps, float)
+        aligned = self.ventricle.shifts.at(points_lps)
+        return self.motion.trajectories(points_lps + aligned) - aligned
+
+    @cached_property
+    def labels(self) -> ImageSequence:
+        """1 cavity and 2 myocardium, on the input's grid."""
+        shifts = self.ventricle.shifts
+        voxels = MovingOutline(self.ventricle.outline, self.motion).on_grid(shifts.grid)
+        return ImageSequence(shifts.align(voxels, -1), shifts.grid, self.evidence.times_ms)
+
+    def peaks(self, curves: Curves | None = None) -> dict[str, Array]:
+        """Peaks, their times and strain rates, each (regions, 4 components); by default of the segments."""
+        measures, evidence = self.measures, self.evidence
+        strain = (curves or measures.segments).strain
+        peaks = peak_measures(strain, measures.ed_frame, measures.es_frame, evidence.times_ms, evidence.closed)
+        return peaks | {"peak_frame": peaks["peak_frame"] + self.first_frame}
+
+
+def strained_wall(result: Result) -> MovingWall:
+    mesh: WallMesh = result.ventricle.mesh
+    values = strain_values(result.measures.cells) | {"quality": result.evidence.quality}
+    if result.ventricle.axes.oriented:
+        values["segment"] = mesh.segments
+    return MovingWall.of(result.motion.trajectories(mesh.nodes_lps), values)

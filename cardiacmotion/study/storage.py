@@ -1,0 +1,170 @@
+"""A result's arrays, as `result.npz` holds them. docs/results.md describes the format."""
+
+from dataclasses import fields
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cardiacmotion.anatomy.mesh import WallMesh
+from cardiacmotion.anatomy.outline import Outline
+from cardiacmotion.anatomy.storage import axes_arrays, stored_axes
+from cardiacmotion.anatomy.ventricle import Ventricle
+from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.imaging.shifts import SliceShifts
+from cardiacmotion.io.archive import Stored, grid_arrays, pack_text, reading_archive, stored_grid, unpack_text
+from cardiacmotion.io.folders import Format
+from cardiacmotion.motion.motion import QUANTUM_MM, Motion
+from cardiacmotion.polyaffine.regions import Regions
+from cardiacmotion.polyaffine.transform import Polyaffine
+from cardiacmotion.registration.constraints import ContourPoints
+from cardiacmotion.settings import SETTINGS
+from cardiacmotion.strain.curves import Curves
+from cardiacmotion.strain.measures import Evidence, Measures
+from cardiacmotion.study.migrations import migrated
+from cardiacmotion.study.result import Result
+from cardiacmotion.study.snapshots import Snapshots
+
+RESULT = Format("CardiacMotion result", "summary.json", 2)
+ARRAYS = "result.npz"
+
+
+def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
+    ventricle, evidence, measures, regions = (
+        result.ventricle,
+        result.evidence,
+        result.measures,
+        result.polyaffine.regions,
+    )
+    # Differences between neighbours compress several times better. They wrap, and so does their sum.
+    steps = np.diff(np.rint(result.motion.displacements / QUANTUM_MM).astype(np.int16), prepend=np.int16(0))
+    return {
+        "motion_steps": steps,
+        **grid_arrays("motion", result.motion.grid),
+        "outline": ventricle.outline.labels.voxels,
+        **grid_arrays("outline", ventricle.outline.labels.grid),
+        **grid_arrays("image", ventricle.shifts.grid),
+        "slice_shifts": ventricle.shifts.steps,
+        **axes_arrays("axes", ventricle.axes),
+        "mesh_nodes_lps": ventricle.mesh.nodes_lps,
+        "mesh_segments": ventricle.mesh.segments,
+        "mesh_drawn": ventricle.mesh.drawn,
+        "polyaffine": result.polyaffine.parameters,
+        "polyaffine_centres_lps": regions.centres_lps,
+        "polyaffine_size_mm": regions.size_mm,
+        **axes_arrays("polyaffine", regions.axes),
+        "cell_quality": evidence.quality,
+        "cell_strain": measures.cells,
+        "times_ms": evidence.times_ms,
+        "closed": evidence.closed,
+        "textured": evidence.textured,
+        "region_shares": list(evidence.drawn_regions.values()),
+        **_curve_arrays("segment", measures.segments),
+        **_curve_arrays("region", measures.regions),
+        "figure_names": list(measures.figures),
+        "volumes_ml": measures.volumes_ml,
+        "twist_degrees": measures.twist_degrees,
+        "view_images": result.snapshots.images,
+        "view_labels": result.snapshots.labels,
+        "view_frames": result.snapshots.frames,
+        "view_corners_lps": result.snapshots.corners_lps,
+        **{f"pin_{name}": values for name, values in vars(result.corrections).items()},
+        "points_lps": result.points_lps,
+    }
+
+
+def result_text(result: Result) -> str:
+    return pack_text(RESULT.head | result.summary, result_arrays(result))
+
+
+def result_from_text(text: str | None, role: str = "the scene's result") -> Result:
+    summary, archive = unpack_text(text, role)
+    return _result(RESULT.checked(summary, role), archive, role)
+
+
+def load_result(folder: Path, role: str = "the result") -> Result:
+    return _result(RESULT.read_index(folder, role), folder / ARRAYS, role)
+
+
+def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Result:
+    """Figures are read, not computed again, so they stay what they were whatever a later release would give."""
+    with reading_archive(archive, role) as arrays:
+        summary = migrated(summary, arrays)
+        settings = SETTINGS[summary["method"]](**summary["settings"])
+        displacements = np.cumsum(arrays["motion_steps"], axis=-1, dtype=np.int16) * np.float32(QUANTUM_MM)
+        reference = range(len(displacements)).index(settings.reference_frame - summary["first_frame"])
+        measures = _measures(summary, arrays)
+        return Result(
+            method=summary["method"],
+            settings=settings,
+            modality=summary["modality"],
+            views=tuple(summary["views"]),
+            ventricle=Ventricle(
+                Outline(Volume(arrays["outline"], stored_grid("outline", arrays))),
+                stored_axes("axes", arrays),
+                WallMesh(arrays["mesh_nodes_lps"], arrays["mesh_segments"], arrays["mesh_drawn"]),
+                SliceShifts(stored_grid("image", arrays), arrays["slice_shifts"]),
+            ),
+            motion=Motion(stored_grid("motion", arrays), displacements, reference),
+            polyaffine=stored_polyaffine(arrays, measures.ed_frame),
+            evidence=Evidence(
+                quality=arrays["cell_quality"],
+                times_ms=arrays.get("times_ms"),
+                closed=bool(arrays["closed"]),
+                textured=bool(arrays["textured"]),
+                drawn_regions=dict(zip(measures.regions.names, arrays["region_shares"], strict=True)),
+            ),
+            measures=measures,
+            snapshots=Snapshots(
+                tuple(arrays["view_frames"].tolist()),
+                arrays["view_corners_lps"],
+                arrays["view_images"],
+                arrays["view_labels"],
+            ),
+            points_lps=arrays.get("points_lps"),
+            notes=tuple(summary["notes"]),
+            first_frame=summary["first_frame"],
+            beats=tuple(summary["beats"]),
+            corrections=ContourPoints(*(arrays[f"pin_{part.name}"] for part in fields(ContourPoints))),
+            fingerprint=summary["fingerprint"],
+        )
+
+
+def _measures(summary: dict[str, Any], arrays: Stored) -> Measures:
+    ed, es = stored_phases(summary, len(arrays["volumes_ml"]))
+    return Measures(
+        ed_frame=ed,
+        es_frame=es,
+        figures={
+            name: None if summary[name] is None else float(summary[name]) for name in arrays["figure_names"].tolist()
+        },
+        left_out=dict(summary["left_out"]),
+        segments=stored_curves("segment", arrays),
+        regions=stored_curves("region", arrays),
+        volumes_ml=arrays["volumes_ml"],
+        twist_degrees=arrays["twist_degrees"],
+        cells=arrays["cell_strain"],
+    )
+
+
+def stored_phases(summary: dict[str, Any], frames: int) -> tuple[int, int]:
+    """Their places in the arrays."""
+    numbers = range(summary["first_frame"], summary["first_frame"] + frames)
+    return numbers.index(summary["ed_frame"]), numbers.index(summary["es_frame"])
+
+
+def stored_polyaffine(arrays: Stored, ed_frame: int) -> Polyaffine:
+    regions = Regions(
+        stored_axes("polyaffine", arrays), arrays["polyaffine_centres_lps"], float(arrays["polyaffine_size_mm"])
+    )
+    return Polyaffine(regions, arrays["polyaffine"], ed_frame)
+
+
+def stored_curves(name: str, arrays: Stored) -> Curves:
+    return Curves(tuple(arrays[f"{name}_names"].tolist()), arrays[f"{name}_strain"], arrays[f"{name}_quality"])
+
+
+def _curve_arrays(name: str, curves: Curves) -> dict[str, ArrayLike]:
+    return {f"{name}_names": curves.names, f"{name}_strain": curves.strain, f"{name}_quality": curves.quality}

@@ -1,0 +1,55 @@
+"""A result as tables, for CSV files and for Slicer."""
+
+from itertools import product
+
+import numpy as np
+
+from cardiacmotion.io.table_writing import Table
+from cardiacmotion.strain.curves import Curves
+from cardiacmotion.strain.deformation import COMPONENTS
+from cardiacmotion.study.result import Result
+
+
+def result_tables(result: Result) -> dict[str, Table]:
+    measures, frames = result.measures, np.array(result.frames)
+    times = np.full(len(frames), np.nan) if result.evidence.times_ms is None else result.evidence.times_ms
+    when = {"frame": frames, "time_ms": times}
+
+    def strain(key: str, curves: Curves) -> Table:
+        return {
+            **{name: np.repeat(values, len(curves.names)) for name, values in when.items()},
+            key: curves.names * len(frames),
+            **{f"{name}_percent": curves.strain[..., n].ravel() for n, name in enumerate(COMPONENTS)},
+            "quality": curves.quality.ravel(),
+        }
+
+    def peaks(key: str, curves: Curves) -> Table:
+        return {
+            key: [name for name in curves.names for _ in COMPONENTS],
+            "component": COMPONENTS * len(curves.names),
+            **{name: values.ravel() for name, values in result.peaks(curves).items()},
+            "quality": np.repeat(curves.quality.mean(axis=0), len(COMPONENTS)),
+        }
+
+    tables = {
+        "strain": strain("segment", measures.segments),
+        "peaks": peaks("segment", measures.segments),
+        "volumes": when | {"cavity_ml": measures.volumes_ml[:, 0], "myocardium_ml": measures.volumes_ml[:, 1]},
+    }
+    if measures.figures["twist_degrees"] is not None:
+        tables["twist"] = when | {"twist_degrees": measures.twist_degrees}
+    if measures.regions.names:
+        tables |= {"regions": strain("region", measures.regions), "region-peaks": peaks("region", measures.regions)}
+    entries = result.polyaffine.parameters.reshape(-1, 12).T
+    tables["polyaffine"] = {
+        "frame": np.repeat(frames, 17),
+        "region": np.tile(np.arange(1, 18), len(frames)),
+        **{
+            f"centre_{axis}": np.tile(at, len(frames))
+            for axis, at in zip("lps", result.polyaffine.regions.centres_lps.T, strict=True)
+        },
+        **{f"m_{row}{column}": values for (row, column), values in zip(product("lps", "lpst"), entries, strict=True)},
+    }
+    if result.beats:
+        tables["beats"] = {name: [beat[name] for beat in result.beats] for name in result.beats[0]}
+    return tables
