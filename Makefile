@@ -1,10 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark extension test-slicer
+.PHONY: demo demo-lowest test lint benchmark extension test-slicer
 
 demo: .venv/installed-engine
 	$(BIN)/cardiacmotion demo --out out/demo
+
+demo-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) Resources/lowest_versions.py > .venv-lowest/constraints.txt
+	.venv-lowest/bin/python -m pip install --quiet --no-compile -c .venv-lowest/constraints.txt -e .
+	NUMBA_CACHE_DIR=.venv-lowest/numba .venv-lowest/bin/cardiacmotion demo --out out/demo-lowest
 
 test: .venv/installed-test
 	$(BIN)/pytest -n 2 --dist loadfile

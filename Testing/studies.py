@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 
 import cardiacmotion
+from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.markups import write_point_list
 from cardiacmotion.io.writing import write_sequence, write_volume
@@ -73,3 +75,22 @@ def affine_of(grid):
     matrix = np.eye(4)
     matrix[:3] = (np.vstack([grid.steps_lps[::-1], grid.origin_lps]) * [-1, -1, 1]).T
     return matrix
+
+
+def plane(study, degrees=120, pixel_mm=0.6):
+    """A plane through the long axis, apex up, with the wall at some degrees from mid-anterior on its left.
+
+    Gives the clip, and a function from a frame to its true labels.
+    """
+    left, down = (
+        np.array([[np.cos(np.radians(degrees)), np.sin(np.radians(degrees)), 0], [0, 0, 1]]) @ study.pose.directions_lps
+    )
+    steps = np.stack([np.cross(down, left), pixel_mm * down, -pixel_mm * left])
+    grid = Grid((1, round(96 / pixel_mm), round(84 / pixel_mm)), steps, study.pose.apex_lps - 20 * down + 42 * left)
+    points = grid.points_lps()
+    voxels = np.stack([sample_linear(frame, study.grid.to_index(points)) for frame in study.sequence.voxels])
+
+    def labels(frame=0):
+        return Volume(study.heart.labels(study.heart.rest(study.pose.to_heart(points), frame / len(voxels))), grid)
+
+    return ImageSequence(voxels, grid), labels

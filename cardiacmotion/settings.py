@@ -9,6 +9,7 @@ from typing import Any, Self
 from cardiacmotion.errors import InputError
 
 MODALITIES = ("echo", "cine", "ct")
+APICAL_VIEWS = ("2ch", "3ch", "4ch")
 
 
 def _setting(
@@ -34,6 +35,13 @@ class Settings(Checked):
 
     reference_frame: int = _setting(0, "the frame that is outlined, counting from 0")
     modality: str | None = _setting(None, "what the images are; by default from the header or the pixels", MODALITIES)
+    view: str | None = _setting(None, "the sequence is one apical plane: a 2D clip of this view", APICAL_VIEWS)
+    display: str | None = _setting(
+        None,
+        "of that plane, turned apex up: usual has the septum, inferior or inferolateral wall on the left; "
+        "by default as echo is usually shown, if a four-chamber image agrees",
+        ("usual", "mirrored"),
+    )
     refine: bool = _setting(True, "refine the paper's motion against the images")
     ed_frame: int | None = _setting(None, "end-diastole; by default the frame with the largest cavity")
     es_frame: int | None = _setting(None, "end-systole; by default the frame with the smallest cavity")
@@ -56,6 +64,10 @@ class Settings(Checked):
         super().__post_init__()
         if self.ed_frame is not None and self.ed_frame == self.es_frame:
             raise InputError("end-diastole and end-systole cannot be the same frame")
+        if self.view and not self.refine:
+            raise InputError("--no-refine runs a paper's method alone, and neither works on one plane; leave it out")
+        if self.display and not self.view:
+            raise InputError("--display is for one plane, and needs --view")
 
 
 @dataclass(frozen=True)

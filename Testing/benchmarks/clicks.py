@@ -3,8 +3,11 @@
 import time
 
 import numpy as np
+from cases import Case
+from public import acdc, needs, sunnybrook
 from real import HEAD, scores
-from shared import acdc, dice, ejection, simulated, sunnybrook, table
+from running import table
+from scoring import dice, ejection
 
 import cardiacmotion
 from cardiacmotion.io.markups import read_point_list
@@ -20,15 +23,18 @@ def overlaps(drawn, expert, cavity):
     return [dice(drawn.voxels == 1, expert == cavity), dice(drawn.voxels == 2, expert == 2)]
 
 
+@needs("acdc")
+@needs("sunnybrook")
+@needs("simulated")
 def run():
     studies, found = acdc(), []
     for seed, study in enumerate(studies):
         drawn = cardiacmotion.outline(study.sequence[0], clicked(study.landmarks, 100 + seed))
         found.append(overlaps(drawn, study.expert(drawn.grid)[0], 3))
-    parts = {"ACDC, all 40": found, "tuning half": found[::2], "other half": found[1::2]}
+    parts = {"ACDC, all 40": found, "tuning half": found[::2], "held-out half": found[1::2]}
     rows = [[name, *np.mean(part, axis=0), np.min(part, axis=0)[0]] for name, part in parts.items()]
-    for name in ("echo-normal", "echo-infarct"):
-        sequence, labels, landmarks = simulated(name)
+    for name in ("echo-normal", "echo-infarct", "echo-poor"):
+        sequence, labels, landmarks = Case.named(name).inputs
         images, truth = read_sequence([sequence]), read_labels(labels, "the truth")[0].voxels
         found = [
             overlaps(cardiacmotion.outline(images, clicked(landmarks, seed)), truth, 1) for seed in range(100, 105)
@@ -36,7 +42,7 @@ def run():
         rows.append([f"{name}, five sets of clicks", *np.mean(found, axis=0), np.min(found, axis=0)[0]])
     table("Outlines", ["images", "cavity Dice", "wall Dice", "worst cavity"], rows)
 
-    rows, echo = [], simulated("echo-normal")
+    rows, echo = [], Case.named("echo-normal").inputs
     cases = [(s.name, "fit", s.sequence, s.landmarks, s.ed, s) for s in sunnybrook()]
     for name, method, files, landmarks, frame, study in [*cases, ("echo-normal", "track", echo[:1], echo[2], 0, None)]:
         images, analyse = read_sequence(files), getattr(cardiacmotion, method)
@@ -59,6 +65,7 @@ def run():
     )
 
 
+@needs("acdc")
 def corrections():
     found = []
     for study in acdc():
@@ -67,6 +74,6 @@ def corrections():
         middle = time.perf_counter()
         corrected = cardiacmotion.correct(first, {1: study.later_labels})
         found.append([(time.perf_counter() - middle) / (middle - start), *scores(study, corrected)[:5]])
-    parts = {"all 40": found, "tuning half": found[::2], "other half": found[1::2]}
+    parts = {"all 40": found, "tuning half": found[::2], "held-out half": found[1::2]}
     rows = [[name, *np.mean(part, axis=0)] for name, part in parts.items()]
     table("ACDC, with the end-systolic outline given too", ["patients", "time / first run's", *HEAD[:5]], rows)

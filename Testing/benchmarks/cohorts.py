@@ -6,12 +6,15 @@ import shutil
 from dataclasses import replace
 
 import numpy as np
-from shared import OUT, acdc, ours, table
+from public import acdc, needs
+from running import OUT, ours, table
 
 import cardiacmotion
 from cardiacmotion.io.table_writing import write_table
 from cardiacmotion.simulation.cine import Cine, simulate_cine
 from cardiacmotion.simulation.heart import Heart
+
+VALIDATED = ["cohort", "default", "95% interval", "2DLDA", "EF alone", "shuffled"]
 
 
 def validated(name, atlas):
@@ -35,7 +38,8 @@ def simulated_result(seed, **changes):
     return cardiacmotion.fit(study.sequence, study.labels(), study.landmarks())
 
 
-def run():
+@needs("acdc")
+def real():
     studies = acdc()
     columns = {key: [str(getattr(study, key)) for study in studies] for key in ("labels", "landmarks", "group")}
     columns |= {"subject": [s.name for s in studies], "method": ["fit"] * len(studies)}
@@ -55,12 +59,16 @@ def run():
     for groups in (("NOR", "DCM"), ("NOR", "DCM", "HCM", "MINF")):
         cohort = [(s.name, s.group, OUT / "acdc" / s.name) for s in studies if s.group in groups]
         rows.append(validated("ACDC " + ", ".join(groups), cardiacmotion.build_atlas(cohort)))
+    table("Leave-one-out accuracy", VALIDATED, rows)
+
+
+def simulated():
     cohort = [
         (str(n), "late" if n % 2 else "on time", simulated_result(200 + n, lateral_delay=0.1 * (n % 2)))
         for n in range(16)
     ]
-    rows.append(validated("16 simulated, half with a late lateral wall", cardiacmotion.build_atlas(cohort)))
-    table("Leave-one-out accuracy", ["cohort", "default", "95% interval", "2DLDA", "EF alone", "shuffled"], rows)
+    row = validated("16 simulated, half with a late lateral wall", cardiacmotion.build_atlas(cohort))
+    table("Leave-one-out accuracy", VALIDATED, [row])
 
     normal, rows = cardiacmotion.build_atlas(cohort[::2]), []
     for seed, (territory, segment) in enumerate({"rca": 10, "lcx": "11 and 12", "lad-proximal": "7 and 8"}.items()):

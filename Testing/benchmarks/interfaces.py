@@ -4,19 +4,15 @@ import sys
 import time
 
 import numpy as np
-from shared import OUT, ROOT, ours, simulated, table, timed
+from cases import Case
+from running import OUT, ROOT, clocked, ours, table, timed
 
 import cardiacmotion
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.io.markups import read_point_list
 from cardiacmotion.io.reading import read_labels, read_sequence
 from cardiacmotion.io.writing import write_sequence, write_volume
-
-
-def clocked(call):
-    start = time.perf_counter()
-    value = call()
-    return time.perf_counter() - start, value
 
 
 def run():
@@ -31,12 +27,12 @@ def run():
 
     rows, stages = [], []
     for name, logic in (
-        ("cine-infarct", PolyaffineAtlas.PolyaffineAtlasLogic()),
-        ("echo-infarct", CardiacFlowTracking.CardiacFlowTrackingLogic()),
+        ("cine-ischaemic", PolyaffineAtlas.PolyaffineAtlasLogic()),
+        ("echo-fading", CardiacFlowTracking.CardiacFlowTrackingLogic()),
     ):
-        (sequence, labels, landmarks), out = simulated(name), OUT / "interface"
+        (sequence, labels, landmarks), out = Case.named(name).inputs, OUT / "interface"
         images, outline = logic.openSequence(sequence), add_outline(logic.scene, read_labels(labels, "the outline")[0])
-        marks = fill_points(logic.createLandmarks(), dict(cardiacmotion.io.markups.read_point_list(landmarks)))
+        marks = fill_points(logic.createLandmarks(), dict(read_point_list(landmarks)))
         moments = []
 
         def analyse():
@@ -53,7 +49,7 @@ def run():
             for (stage, start), (_, end) in zip(moments, moments[1:], strict=False)
         ]
         in_logic, group = clocked(lambda: logic.analyse(images, outline, marks))
-        command = ours(logic.method, sequence, "--labels", labels, "--landmarks", landmarks, "--out", out)
+        command = ours(*Case.named(name).arguments, "--out", out)
         rows.append([f"`{logic.method}`, {name}", command[0], round(command[1]), in_python, in_logic])
         contours = logic.copyContours(group, 7)
         write_volume(OUT / "frame.nrrd", result.labels.frame(7))
@@ -73,7 +69,7 @@ def run():
         ):
             command = ours(title, *arguments)
             rows.append([f"`{title}`, {name}", command[0], round(command[1]), clocked(python)[0], clocked(on_nodes)[0]])
-        step = clocked(lambda: [logic.showFrame(logic.results()[-1], frame) for frame in range(24)])[0] / 24
+        step = clocked(lambda: [logic.showFrame(logic.results()[-1], frame) for frame in range(20)])[0] / 20
         rows.append(
             [
                 f"`load`, {name}",
@@ -94,7 +90,7 @@ def run():
 
 
 def sizes():
-    sequence, labels, landmarks = simulated("cine-normal")
+    sequence, labels, landmarks = Case.named("cine-ischaemic").inputs
     usual, drawn, rows = read_sequence([sequence]), read_labels(labels, "the outline")[0], []
     steps = usual.grid.steps_lps / [[1], [3], [3]]
     fine = Grid(
@@ -102,16 +98,16 @@ def sizes():
         steps,
         usual.grid.origin_lps - steps[1:].sum(axis=0),
     )
-    way = np.arange(240) / 10
+    way = np.arange(8 * len(usual)) / 8
     slow = (
         usual.voxels[way.astype(int)] * (1 - way % 1)[:, None, None, None]
-        + usual.voxels[(way.astype(int) + 1) % 24] * (way % 1)[:, None, None, None]
+        + usual.voxels[(way.astype(int) + 1) % len(usual)] * (way % 1)[:, None, None, None]
     )
-    echo = simulated("echo-normal")
+    echo = Case.named("echo-fading").inputs
     beat = read_sequence(echo[:1])
     beats = ImageSequence(np.tile(beat.voxels, (round(1.5e9 / beat.voxels.nbytes), 1, 1, 1)), beat.grid)
     for title, method, images, outline, marks in (
-        ("cine-normal", "fit", usual, drawn, landmarks),
+        ("cine-ischaemic", "fit", usual, drawn, landmarks),
         (
             "9 times its voxels",
             "fit",
@@ -119,9 +115,9 @@ def sizes():
             Volume(drawn.at(fine.points_lps()), fine),
             landmarks,
         ),
-        ("10 times its frames", "fit", ImageSequence(slow.astype(usual.voxels.dtype), usual.grid), drawn, landmarks),
+        ("8 times its frames", "fit", ImageSequence(slow.astype(usual.voxels.dtype), usual.grid), drawn, landmarks),
         (
-            f"echo-normal repeated to {beats.voxels.nbytes / 1e9:.1f} GB",
+            f"echo-fading repeated to {beats.voxels.nbytes / 1e9:.1f} GB",
             "track",
             beats,
             read_labels(echo[1], "the outline")[0],

@@ -1,13 +1,18 @@
 """The echo paper's tables, and what each stage adds, on our simulations of its families."""
 
+from contextlib import ExitStack
 from unittest.mock import patch
 
 import numpy as np
-from shared import ERROR_TITLES, errors, scorer, simulated, table
+from cases import Case
+from public import needs
+from running import table
+from scoring import ERROR_TITLES, errors, regional_strains
 
 import cardiacmotion
-from cardiacmotion.flow import pipeline, tracking
-from cardiacmotion.motion import recipes
+from cardiacmotion.flow import tracking
+from cardiacmotion.registration import parameters
+from cardiacmotion.registration.fitting import Fit
 from cardiacmotion.simulation.echo import Echo, simulate_echo
 from cardiacmotion.simulation.heart import Heart
 
@@ -45,10 +50,7 @@ def run():
         table(f"{title}, `--no-refine`", [setting, "all frames, mm", "end-systole", "last frame"], rows)
 
     for title, refine in (("`--no-refine`", False), ("default", True)):
-        curves = {
-            name: [scorer()["segment_strains"](p) for p in tracked(study, refine=refine)]
-            for name, study in studies.items()
-        }
+        curves = {name: [regional_strains(p) for p in tracked(study, refine=refine)] for name, study in studies.items()}
         rows = []
         for group, names in (FAMILIES | {"all": list(studies)}).items():
             true, found = (np.concatenate([curves[name][n] for name in names], axis=2) for n in (0, 1))
@@ -69,37 +71,27 @@ def run():
         )
 
 
+@needs("simulated")
 def stages():
-    def prediction_only(wall, tracks, cycle, recipe, start):
-        return start
+    def no_slide(projections, features, paths):
+        return np.stack([projections.reshape(-1, 3)[paths[0]]] * len(paths))
 
-    def no_slide(feet, features, paths):
-        return np.stack([feet.reshape(-1, 3)[paths[0]]] * len(paths))
-
+    no_tracks = patch.object(Fit, "follow", lambda self, tracks, start: start)
+    no_pull = patch.dict(vars(parameters.SPECKLE.weights), tracks_across=0, tracks_along=0)
     variants = {
-        "prediction": (False, patch.object(pipeline, "fit_tracks", prediction_only)),
+        "prediction": (False, no_tracks),
         "+ segmentation": (False, patch.object(tracking, "_walk", no_slide)),
-        "+ flow network (`--no-refine`)": (False, patch.dict({})),
-        "+ refinement (default)": (True, patch.dict({})),
-        "refinement from the prediction, without tracks": (
-            True,
-            patch.object(pipeline, "fit_tracks", _widened(pipeline.fit_tracks)),
-        ),
+        "+ flow network (`--no-refine`)": (False,),
+        "+ refinement (default)": (True,),
+        "refinement from the prediction, without tracks": (True, no_tracks, no_pull),
     }
     rows = []
-    for name in ("echo-normal", "echo-infarct"):
-        truth = np.load(simulated(name)[0].parent / "true-points.npy")
-        for title, (refine, change) in variants.items():
-            weights = (0, 0) if "without" in title else recipes.ECHO.tracks_with_image
-            with change, patch.dict(vars(recipes.ECHO), tracks_with_image=weights):
-                found = cardiacmotion.track(*simulated(name), refine=refine).trajectories(truth[0])
-            rows.append([name, title, *errors(truth, found)])
+    for name in ("echo-normal", "echo-infarct", "echo-poor"):
+        case = Case.named(name)
+        for title, (refine, *changes) in variants.items():
+            with ExitStack() as stack:
+                for change in changes:
+                    stack.enter_context(change)
+                found = cardiacmotion.track(*case.inputs, refine=refine).trajectories(case.true_points[0])
+            rows.append([name, title, *errors(case.true_points, found)])
     table("What each stage adds", ["case", "stages", *ERROR_TITLES], rows)
-
-
-def _widened(fit_tracks):
-    def start_only(wall, tracks, cycle, recipe, start):
-        fitted = fit_tracks(wall, tracks, cycle, recipe, start)
-        return type(fitted)(fitted.basis, fitted.basis.widen(start.coefficients))
-
-    return start_only

@@ -4,18 +4,22 @@ from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
-from shared import SHARED, acdc, dice, ejection, sunnybrook, table, timed
+from peer_tools import carry_labels, demons, neighbourhood
+from public import acdc, needs, sunnybrook
+from running import table
+from scoring import dice, ejection
 
 import cardiacmotion
-from cardiacmotion.motion import recipes, sliding
+from cardiacmotion.io.reading import read_sequence
 from cardiacmotion.polyaffine import pipeline
 from cardiacmotion.polyaffine.demons import DemonsParameters
+from cardiacmotion.registration import parameters, sliding
 
 HEAD = ["wall Dice", "cavity Dice", "EF error", "wall volume change, %", "folded cells", "GLS", "GCS", "GRS"]
 
 
 def scores(study, result):
-    before, after = study.expert(result.ventricle.shifts.grid)
+    before, after = study.expert(result.ventricle.grid)
     found, volumes, summary = result.labels.voxels[study.es], result.measures.volumes_ml[:, 1], result.summary
     ef, *strains = np.array([summary[f"{name}_percent"] for name in ("ef", "gls", "gcs", "grs")], dtype=float)
     return [
@@ -32,15 +36,29 @@ def fitted(studies, **settings):
     return np.array([scores(s, cardiacmotion.fit(s.sequence, s.labels, s.landmarks, **settings)) for s in studies])
 
 
-def run():
+def with_demons(study):
+    sequence = read_sequence(study.sequence)
+    before, after = study.expert(sequence.grid)
+    box, _ = neighbourhood(before >= 2, sequence.grid.spacing_mm, 22)
+    found = carry_labels(before[box], demons(*sequence.voxels[::-1, *box], sequence.grid.spacing_mm))
+    miss = ejection(before == 3, found == 3) - ejection(before == 3, after == 3)
+    return [*(dice(found == label, after[box] == label) for label in (2, 3)), abs(miss)]
+
+
+@needs("acdc")
+def pairs():
     studies = acdc()
     refined, groups = fitted(studies), np.array([study.group for study in studies])
-    parts = {"all 40": slice(None), "tuning half": slice(0, None, 2), "other half": slice(1, None, 2)}
+    parts = {"all 40": slice(None), "tuning half": slice(0, None, 2), "held-out half": slice(1, None, 2)}
     rows = [[name, *refined[part].mean(axis=0)] for name, part in (parts | {g: groups == g for g in groups}).items()]
     rows.append(["all 40, `--no-refine`", *fitted(studies, refine=False).mean(axis=0)])
+    peer = np.array([with_demons(study) for study in studies])
+    rows += [[f"{name}, demons", *peer[part].mean(axis=0), *[""] * 5] for name, part in parts.items()]
     table("ACDC, end-diastolic labels carried to end-systole", ["patients", *HEAD], rows)
-    print("\n" + timed(SHARED / "peers/acdc_with_peer.py", SHARED / "data/acdc", "demons")[2])
 
+
+@needs("sunnybrook")
+def beats():
     rows = []
     for study in sunnybrook():
         for method, landmarks in (("fit", study.landmarks), ("track", study.landmarks), ("track", None)):
@@ -49,17 +67,18 @@ def run():
     table("Sunnybrook", ["study", "command", *HEAD[1:4]], rows)
 
 
+@needs("acdc")
 def priors():
     """Each left out in turn, on the half that no setting was chosen on."""
     studies, rows = acdc()[1::2], []
     rows.append(["polyaffine: nothing", *fitted(studies, refine=False).mean(axis=0)])
     for name in ("incompressibility", "neighbours", "shear", "epicardium", "gradient_prior"):
-        with patch.object(pipeline, "Demons", lambda name=name: replace(DemonsParameters(), **{name: 0})):
+        with patch.object(pipeline, "DemonsParameters", lambda name=name: replace(DemonsParameters(), **{name: 0})):
             rows.append([f"polyaffine: {name.replace('_', ' ')}", *fitted(studies, refine=False).mean(axis=0)])
     rows.append(["refined: nothing", *fitted(studies).mean(axis=0)])
-    for name in ("volume", "shear", "lean", "even"):
-        with patch.object(recipes, "CINE", replace(recipes.CINE, **{name: 0})):
-            rows.append([f"refined: {name}", *fitted(studies).mean(axis=0)])
+    for name in ("incompressibility", "shear", "ring_shear", "shortening_ratio"):
+        with patch.dict(vars(parameters.EDGES.weights), {name: 0}):
+            rows.append([f"refined: {name.replace('_', ' ')}", *fitted(studies).mean(axis=0)])
     with patch.object(sliding, "FREED", 0):
         rows.append(["refined: sliding", *fitted(studies).mean(axis=0)])
     table("What each prior adds", ["left out", *HEAD], rows)

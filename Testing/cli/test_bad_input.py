@@ -1,13 +1,16 @@
+import logging
 import subprocess
 import sys
 from dataclasses import replace
 
+import nibabel  # noqa: F401
 import numpy as np
 import pytest
 
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.io.markups import write_point_list
 from cardiacmotion.io.writing import write_volume
+from Testing.io.dicom_files import write_cine
 
 
 @pytest.mark.parametrize("command", ["track", "fit"])
@@ -67,3 +70,29 @@ def test_strain_rates_need_a_frame_time(cine, tmp_path, run):
     for options, known in (([], False), (["--frame-time-ms", 50], True)):
         assert run("fit", sequence, "--labels", labels, "--no-refine", *options, "--out", tmp_path / "out")[0] == 0
         assert np.isfinite(cardiacmotion.load(tmp_path / "out").peaks()["peak_systolic_rate_per_s"]).all() == known
+
+
+def test_a_bug_is_one_line_and_its_traceback_names_no_patient(files, run, tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise KeyError(files[0])
+
+    monkeypatch.setattr("cardiacmotion.api.results.analyse", fail)
+    command = ("fit", files[0], "--labels", files[1], "--out", tmp_path / "out")
+    (status, message), (_, verbose) = run(*command), run(*command, "--verbose")
+    assert (status, message.count("\n")) == (1, 1)
+    assert "Traceback" in verbose
+    assert "in _analyse" in verbose
+    assert "Zoë" not in message + verbose
+
+
+def test_other_libraries_loggers_are_left_as_they_were(pair, files, run, tmp_path):
+    def states():
+        return [
+            (logger.level, list(logger.filters)) for logger in map(logging.getLogger, ("", "pydicom", "nibabel.global"))
+        ]
+
+    write_cine(tmp_path / "dicom", pair[0].voxels.astype("u2"), pair[0].grid, lambda k: 1)
+    before = states()
+    assert run("fit", tmp_path / "dicom", "--labels", files[1], "--no-refine", "--out", tmp_path / "out")[0] == 0
+    assert states() == before
+    assert all(level < logging.CRITICAL for level, _ in before)

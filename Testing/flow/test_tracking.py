@@ -18,6 +18,11 @@ def test_motion_volumes_and_labels(echo, tracked):
     assert min(tracked.motion.volume_ratios(frame).min() for frame in range(16)) > 0
 
 
+def test_the_bases_descent(echo, tracked):
+    rim = echo.pose.to_heart(echo.true_points()[[0, ECHO_SYSTOLE], 0, 0])[..., 2].mean(axis=1)
+    assert tracked.summary["mapse_mm"] == pytest.approx(rim[0] - rim[1], abs=1)
+
+
 def test_the_infarct_is_weakest_and_twist_has_its_sign(echo, tracked):
     assert tracked.measures.segments.strain[ECHO_SYSTOLE, :12, 1].argmax() + 1 == 10
     truth = echo.pose.to_heart(echo.true_points()[[0, ECHO_SYSTOLE], 1])

@@ -47,13 +47,12 @@ def find_axes(outline: Outline, landmarks: Landmarks | None) -> Axes:
     apex, base = _ends(outline)
     if landmarks is None:
         return _axes(apex, base, _insertions(outline, apex, base))
-    _check(landmarks, outline, apex, base)
+    check_landmarks(landmarks, outline, apex, base)
     return axes_from_landmarks(landmarks, _spokes_to_neighbour(outline, landmarks.apex, landmarks.base))
 
 
 def axes_from_landmarks(landmarks: Landmarks, to_right_ventricle: Array | None = None) -> Axes:
-    insertions = (landmarks.anterior_insertion, landmarks.inferior_insertion)
-    return _axes(landmarks.apex, landmarks.base, insertions, to_right_ventricle)
+    return _axes(landmarks.apex, landmarks.base, landmarks.insertions, to_right_ventricle)
 
 
 def axes_of_cavity(cavity: Volume) -> Axes:
@@ -61,9 +60,7 @@ def axes_of_cavity(cavity: Volume) -> Axes:
     return _axes(*_ends(Outline(Volume(CAVITY * (cavity.voxels != 0).astype(np.uint8), cavity.grid))), None)
 
 
-def _axes(
-    apex: Array, base: Array, insertions: tuple[Array, Array] | None, to_right_ventricle: Array | None = None
-) -> Axes:
+def _axes(apex: Array, base: Array, insertions: Array | None, to_right_ventricle: Array | None = None) -> Axes:
     z, length_mm = unit(base - apex), float(length(base - apex))
     if insertions is None:
         x = unit(perpendicular(np.eye(3)[np.abs(z).argmin()], z))
@@ -125,7 +122,7 @@ def _spokes_to_neighbour(outline: Outline, apex: Array, base: Array) -> Array | 
     return spokes if len(spokes) >= 10 else None
 
 
-def _insertions(outline: Outline, apex: Array, base: Array) -> tuple[Array, Array] | None:
+def _insertions(outline: Outline, apex: Array, base: Array) -> Array | None:
     """The ends of the septum, if a right ventricle is drawn and the header holds the patient's real axes."""
     z, spokes = unit(base - apex), _spokes_to_neighbour(outline, apex, base)
     if spokes is None or -z @ USUAL_APEX_LPS < 0.7:
@@ -137,10 +134,10 @@ def _insertions(outline: Outline, apex: Array, base: Array) -> tuple[Array, Arra
     low, high = np.percentile(np.arctan2(spokes @ anterior, spokes @ septum), [1, 99])
     if not 60 < np.degrees(high - low) < 170:
         return None
-    return tuple(apex + np.cos(a) * septum + np.sin(a) * anterior for a in (high, low))
+    return np.array([apex + np.cos(a) * septum + np.sin(a) * anterior for a in (high, low)])
 
 
-def _check(landmarks: Landmarks, outline: Outline, apex: Array, base: Array) -> None:
+def check_landmarks(landmarks: Landmarks, outline: Outline, apex: Array, base: Array) -> None:
     cavity, wall = outline.points_lps(CAVITY), outline.points_lps(WALL)
     for name, point in landmarks.named().items():
         distance = length((wall if "insertion" in name else cavity) - point).min()

@@ -30,11 +30,11 @@ class VoxelBoundary:
 
 
 def boundary_between(labels: Volume, inner: int, outer: int) -> VoxelBoundary:
-    """The faces from voxels of one label to voxels of another. Beyond the grid lies label 0."""
+    """From voxels of one label to those of another. Beyond the grid lies label 0; a plane has no top or bottom."""
     padded = np.pad(labels.voxels, 1)
     is_inner, is_outer = padded == inner, padded == outer
     centres, steps = [], []
-    for axis in range(3):
+    for axis in range(labels.grid.is_plane, 3):
         for sign in (1, -1):
             index = np.argwhere(is_inner & np.roll(is_outer, -sign, axis)) - 1
             step = sign * labels.grid.steps_lps[axis]

@@ -15,28 +15,33 @@ NAMES = ("apex", "base", "anterior insertion", "inferior insertion")
 
 @dataclass(frozen=True, eq=False)
 class Landmarks:
-    """LPS positions on the outlined frame, in the order of `NAMES`."""
+    """LPS positions on the outlined frame, in the order of `NAMES`. A plane has no insertions."""
 
     apex: Array
     base: Array
-    anterior_insertion: Array
-    inferior_insertion: Array
+    anterior_insertion: Array | None = None
+    inferior_insertion: Array | None = None
 
     @classmethod
-    def from_named(cls, points: Iterable[tuple[str, ArrayLike]]) -> "Landmarks":
-        """Pick the four from a point list. Case, separators, an "RV" and the order do not matter."""
+    def from_named(cls, points: Iterable[tuple[str, ArrayLike]], planar: bool = False) -> "Landmarks":
+        """Pick them from a point list. Case, separators, an "RV" and the order do not matter."""
         named = [(set(re.findall("[a-z]+", label.lower())) - {"rv", "lv", "point"}, at) for label, at in points]
-        found = []
-        for name in NAMES:
+        found, needed = [], NAMES[:2] if planar else NAMES
+        for name in needed:
             spellings = (set(name.split()), {name.replace(" ", "")})
             matches = [np.asarray(at, float) for words, at in named if words in spellings]
             if len(matches) != 1:
                 problem = "more than one point" if matches else "no point"
-                raise InputError(f"the landmarks have {problem} named '{name}'; they need: {', '.join(NAMES)}")
+                raise InputError(f"the landmarks have {problem} named '{name}'; they need: {', '.join(needed)}")
             if matches[0].shape != (3,) or not np.isfinite(matches[0]).all():
                 raise InputError(f"the landmark '{name}' has no valid position")
             found.append(matches[0])
         return cls(*found)
 
     def named(self) -> dict[str, Array]:
-        return dict(zip(NAMES, (self.apex, self.base, self.anterior_insertion, self.inferior_insertion), strict=True))
+        return {name: point for name, point in zip(NAMES, vars(self).values(), strict=True) if point is not None}
+
+    @property
+    def insertions(self) -> Array:
+        """(2, 3), or (0, 3) for a plane."""
+        return np.reshape([*self.named().values()][2:], (-1, 3))

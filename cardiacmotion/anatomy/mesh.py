@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cardiacmotion.anatomy.apical import meridian_rad
+from cardiacmotion.anatomy.axes import Axes
 from cardiacmotion.anatomy.segments import APEX, segments_at
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array, length, perpendicular, unit
+from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.imaging.interpolation import sample_linear
 
 LAYERS = ("endocardial", "mid-wall", "epicardial")
@@ -40,7 +43,20 @@ def build_mesh(wall: Wall) -> WallMesh:
     middle = cell_centres(nodes[1])
     segments = segments_at(wall.axes, middle)
     segments[0] = APEX  # even where the fitted wall ends short of the cavity's tip
+    grid = wall.outline.labels.grid
+    if grid.is_plane:
+        return WallMesh(
+            nodes, segments, cells_in_view(wall.axes, grid) & wall.near_outline(grid.flattened(middle), 1.0)
+        )
     return WallMesh(nodes, segments, wall.near_outline(middle, 3.0))
+
+
+def cells_in_view(axes: Axes, grid: Grid) -> Array:
+    """(ANGLES,): all for a volume or a stack, and for a plane, the cells on either side of its two meridians."""
+    if not grid.is_plane:
+        return np.ones(ANGLES, bool)
+    step = 2 * np.pi / ANGLES
+    return np.abs(np.sin((np.arange(ANGLES) + 0.5) * step - meridian_rad(axes, grid))) < step
 
 
 def between_cells(values: Array, wall: Wall, arc: Array, angle: Array) -> Array:

@@ -37,18 +37,22 @@ class Outline:
 def find_ventricle(drawn: Volume, image: Grid) -> Outline:
     """The cavity is the label that another encloses, whatever their values."""
     labels = _numbered(drawn)
+    if 1 in labels.grid.shape and not image.is_plane:
+        raise InputError("the outline is drawn on a single slice; draw every slice, or give a 2D clip with --view")
     cavity, wall, neighbour = _roles(labels)
     heart = _largest_part((labels.voxels == cavity) | (labels.voxels == wall))
     if not (heart & (labels.voxels == cavity)).any() or not (heart & (labels.voxels == wall)).any():
         raise InputError("the outline's largest piece is not a cavity with a wall around it")
     blood = _largest_part(heart & (labels.voxels == cavity))
-    voxels = np.where(ndimage.binary_fill_holes(heart), WALL, 0).astype(np.uint8)
+    voxels = np.where(_filled(heart), WALL, 0).astype(np.uint8)
     holes = (voxels == WALL) & ~heart
-    voxels[ndimage.binary_fill_holes(ndimage.binary_propagation(blood, mask=blood | holes))] = CAVITY
+    voxels[_filled(ndimage.binary_propagation(blood, mask=blood | holes))] = CAVITY
     touching = boundary_between(labels, wall, neighbour).centres_lps if neighbour else None
     outline = Outline(Volume(voxels, labels.grid), touching)
 
     volume_ml = outline.volume_ml(CAVITY)
+    if image.is_plane:  # by area and length, for a ventricle twice as long as it is wide
+        volume_ml = 0.53 * (1000 * volume_ml) ** 1.5 / 1000
     if not CAVITY_RANGE_ML[0] <= volume_ml <= CAVITY_RANGE_ML[1]:
         raise InputError(
             f"the outline's cavity is {volume_ml:.3g} ml, outside {CAVITY_RANGE_ML[0]:g} to "
@@ -65,7 +69,7 @@ def lone_cavity(drawn: Volume) -> Volume | None:
     labels = _numbered(drawn)
     if labels.voxels.max() > 1:
         return None
-    cavity = Volume(ndimage.binary_fill_holes(_largest_part(labels.voxels > 0)), labels.grid)
+    cavity = Volume(_filled(_largest_part(labels.voxels > 0)), labels.grid)
     return cavity if cavity.at(cavity.nonzero_lps().mean(axis=0)) else None
 
 
@@ -78,7 +82,7 @@ def _numbered(drawn: Volume) -> Volume:
     changes = min(np.count_nonzero(np.diff(voxels, axis=axis)) for axis in range(3) if voxels.shape[axis] > 1)
     if len(values) > 255 or not np.isfinite(values).all() or changes > 0.5 * np.count_nonzero(voxels):
         raise InputError(f"the outline looks like an image, not labels: it has {len(values)} grey values")
-    rim = np.concatenate([voxels.take([0, -1], axis).ravel() for axis in range(3)])
+    rim = np.concatenate([voxels.take([0, -1], axis).ravel() for axis in range(drawn.grid.is_plane, 3)])
     background = 0 if 0 in values else values[np.bincount(np.searchsorted(values, rim)).argmax()]
     box = ndimage.find_objects((voxels != background).view(np.uint8))[0]
     numbers = np.searchsorted(values[values != background], voxels[box]) + 1
@@ -92,9 +96,9 @@ def _roles(labels: Volume) -> tuple[int, int, int]:
         raise InputError("the outline has one label; it needs two, the cavity and the wall around it")
     padded = np.pad(labels.voxels, 1).astype(np.uint16)
     contact = np.zeros((count, count))
-    for axis, spacing in enumerate(labels.grid.spacing_mm):
+    for axis in range(labels.grid.is_plane, 3):
         pairs = padded * count + np.roll(padded, 1, axis)
-        contact += np.bincount(pairs.ravel(), minlength=count**2).reshape(count, count) / spacing
+        contact += np.bincount(pairs.ravel(), minlength=count**2).reshape(count, count) / labels.grid.spacing_mm[axis]
     contact += contact.T
     np.fill_diagonal(contact, 0)
     covered = contact / contact.sum(axis=1, keepdims=True)
@@ -112,3 +116,7 @@ def _roles(labels: Volume) -> tuple[int, int, int]:
 def _largest_part(mask: Array) -> Array:
     parts, _ = ndimage.label(mask, np.ones((3, 3, 3)))
     return parts == 1 + np.bincount(parts.ravel())[1:].argmax()
+
+
+def _filled(mask: Array) -> Array:
+    return ndimage.binary_fill_holes(mask[0])[None] if len(mask) == 1 else ndimage.binary_fill_holes(mask)

@@ -20,6 +20,12 @@ class Ventricle:
     axes: Axes
     mesh: WallMesh
     shifts: SliceShifts
+    """Of the view that it was outlined on."""
+
+    @property
+    def grid(self) -> Grid:
+        """That view's."""
+        return self.shifts.grid
 
 
 def model_ventricle(drawn: Volume, landmarks: Landmarks | None, image: Grid) -> tuple[Ventricle, Wall, list[str]]:

@@ -17,6 +17,9 @@ from cardiacmotion.imaging.grid import Volume
 
 MOST_FACES = 8000
 THINNEST_MM = 2.0
+NODE_SPACING_MM = 10.0
+ENDOCARDIAL_STIFFNESS, THICKNESS_STIFFNESS = 3.0, 6.0
+"""Against faces weighted by their area in mm²."""
 USUAL_AREA_MM2 = 11_000.0
 
 
@@ -80,19 +83,31 @@ def fit_wall(outline: Outline, axes: Axes) -> Wall:
         for faces in (endocardium, epicardium)
     )
 
-    upper = axes.to_heart(endocardium.centres_lps[level(endocardium) > 0.4 * axes.length_mm])
+    inner = axes.to_heart(endocardium.centres_lps)
+    ellipsoid = ellipsoid_within(inner, epicardium, axes.length_mm, axes.length_mm + missing_tip_mm / 2)
+    return wall_through(endocardium, epicardium, axes, ellipsoid, outline)
+
+
+def ellipsoid_within(endocardium: Array, epicardium: VoxelBoundary, base_mm: float, long_mm: float) -> Ellipsoid:
+    """About as wide as the endocardium's points (n, 3), which are in heart coordinates."""
+    upper = endocardium[endocardium[:, 2] > 0.4 * base_mm]
     if len(upper) < 10 or len(epicardium.areas_mm2) < 10:
         raise InputError("the outline has too little wall around its cavity to fit a ventricle")
     short_mm = 1.05 * float(np.hypot(upper[:, 0], upper[:, 1]).mean())
-    ellipsoid = Ellipsoid(axes.length_mm, max(axes.length_mm + missing_tip_mm / 2, 1.05 * short_mm), short_mm)
-    basis = Wendland.covering(ellipsoid, 10 * _size(ellipsoid))
+    return Ellipsoid(base_mm, max(long_mm, 1.05 * short_mm), short_mm)
+
+
+def wall_through(
+    endocardium: VoxelBoundary, epicardium: VoxelBoundary, axes: Axes, ellipsoid: Ellipsoid, outline: Outline
+) -> Wall:
+    basis = Wendland.covering(ellipsoid, NODE_SPACING_MM * _size(ellipsoid))
 
     projections, heights, weights = _observe(endocardium, axes, ellipsoid)
-    inner = _robust_fit(basis, projections, heights, weights, stiffness=3.0)
+    inner = _robust_fit(basis, projections, heights, weights, ENDOCARDIAL_STIFFNESS)
     projections, heights, weights = _observe(epicardium, axes, ellipsoid)
     thickness = heights - basis(projections) @ inner
     usual = float(np.average(thickness, weights=weights))
-    outer = _robust_fit(basis, projections, thickness - usual, weights, stiffness=6.0)
+    outer = _robust_fit(basis, projections, thickness - usual, weights, THICKNESS_STIFFNESS)
     return Wall(
         axes=axes,
         ellipsoid=ellipsoid,

@@ -12,6 +12,7 @@ from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.api.outputs import File
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.planes import GIVE_VIEW, as_plane, check_volumes, labels_in_plane
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.markups import NamedPoints, read_point_list
@@ -42,35 +43,49 @@ def read_subject(
     moving: bool = True,
 ) -> Subject:
     """A single frame will do for a subject that need not be `moving`."""
-    marks, frame = None if landmarks is None else as_landmarks(landmarks), settings.reference_frame
+    view, drawn = as_view(sequence, settings.view), None
+    if moving and len(view) < 2:
+        advice = "" if settings.view else f". If it is a 2D clip whose third axis is time, {GIVE_VIEW}"
+        raise InputError("the sequence has only one frame; motion needs at least two" + advice)
+    marks, frame = None if landmarks is None else as_landmarks(landmarks, bool(settings.view)), settings.reference_frame
+    if labels is None and settings.view:
+        raise InputError("give the labels of the reference frame: a plane's outline is not drawn from landmarks")
     if labels is None and marks is None:
         raise InputError("give the labels of the reference frame, or the four landmarks to draw them from")
-    view, drawn = as_view(sequence), None
-    if moving and len(view) < 2:
-        raise InputError("the sequence has only one frame; motion needs at least two")
     view.check_frame(frame, "the reference frame")
     if labels is not None:
         drawn, found = as_labels(labels, "the outline", view.grid, frame)
         if found != frame and frame != 0:
             raise InputError(f"the outline is drawn on frame {found}, but the reference frame is {frame}")
         view.check_frame(frame := found, "the outline's frame")
-    return model_subject(view, frame, drawn, marks, settings.modality)
+    return model_subject(view, frame, drawn, marks, settings)
 
 
-def as_view(given: SequenceInput) -> View:
+def as_view(given: SequenceInput, plane: str | None = None) -> View:
+    """Volumes, unless it is named as a `plane`."""
     if isinstance(given, ImageSequence):
-        return given if isinstance(given, View) else View(given.voxels, given.grid, given.times_ms)
-    return read_sequence(as_paths(given))
+        view = given if isinstance(given, View) else View(given.voxels, given.grid, given.times_ms)
+    else:
+        view = read_sequence(as_paths(given), planar=bool(plane))
+    if plane:
+        return as_plane(view, plane)
+    check_volumes(view)
+    return view
 
 
 def as_labels(given: LabelsInput, role: str, image: Grid, frame: int) -> tuple[Volume, int]:
-    """The labels, and their frame: `frame`, unless a 4D file is drawn on another."""
+    """The labels, and their frame: `frame`, unless a file of several frames is drawn on another."""
+    labels, frame = _read_labels(given, role, image, frame)
+    return labels_in_plane(labels, image, role, frame) if image.is_plane else (labels, frame)
+
+
+def _read_labels(given: LabelsInput, role: str, image: Grid, frame: int) -> tuple[Volume, int]:
     if isinstance(given, Volume):
         return given, frame
     paths = as_paths(given)
     if all(path.suffix.lower() in READERS for path in paths):
         return Volume(flatten_segments(fill_meshes(paths, image)), image), frame
-    parts, frames = zip(*(read_labels(path, role, frame) for path in paths), strict=True)
+    parts, frames = zip(*(read_labels(path, role, frame, image.is_plane) for path in paths), strict=True)
     if len(parts) == 1:
         return parts[0], frames[0]
     if len(set(frames)) > 1 or not all(part.grid.matches(parts[0].grid) for part in parts):
@@ -85,10 +100,10 @@ def as_labels_on(given: LabelsInput, role: str, image: Grid, frame: int) -> Volu
     return labels
 
 
-def as_landmarks(given: LandmarksInput) -> Landmarks:
+def as_landmarks(given: LandmarksInput, planar: bool = False) -> Landmarks:
     if isinstance(given, Landmarks):
         return given
-    return Landmarks.from_named(given.items() if isinstance(given, Mapping) else read_point_list(Path(given)))
+    return Landmarks.from_named(given.items() if isinstance(given, Mapping) else read_point_list(Path(given)), planar)
 
 
 def as_named_points(given: PointsInput, role: str) -> NamedPoints:

@@ -91,7 +91,7 @@ def correct(
     Earlier corrections still hold. On the outlined frame it is the outline that changes, and elsewhere the motion.
     """
     found = as_result(result)
-    grid = found.ventricle.shifts.grid
+    grid = found.ventricle.grid
     outlines = [(t, as_labels_on(given, f"the outline of frame {t}", grid, t)) for t, given in _listed(labels_at)]
     points = [(t, as_named_points(given, f"the points of frame {t}")) for t, given in _listed(through)]
     return ResultOutput.of(correct_result(found, outlines, points))

@@ -43,7 +43,7 @@ def member_of(result: Result | Path, role: str) -> Member:
     if isinstance(result, Result):
         measures, settings = result.measures, result.settings
         member = Member(
-            polyaffine=result.polyaffine,
+            polyaffine=_whole(result.polyaffine, role),
             es_frame=measures.es_frame,
             closed=result.evidence.closed,
             cavity_ml=measures.volumes_ml[:, 0],
@@ -57,7 +57,7 @@ def member_of(result: Result | Path, role: str) -> Member:
             cavity = arrays["volumes_ml"][:, 0]
             ed, es = stored_phases(summary, len(cavity))
             member = Member(
-                polyaffine=stored_polyaffine(arrays, ed),
+                polyaffine=_whole(stored_polyaffine(arrays, ed), role),
                 es_frame=es,
                 closed=bool(arrays["closed"]),
                 cavity_ml=cavity,
@@ -70,3 +70,9 @@ def member_of(result: Result | Path, role: str) -> Member:
     if np.isnan(member.cavity_ml).any():
         raise InputError(f"{role} has no global figures, because most of its wall could not be tracked")
     return member
+
+
+def _whole(polyaffine: Polyaffine | None, role: str) -> Polyaffine:
+    if polyaffine is None:
+        raise InputError(f"{role} is of one plane, and an atlas needs the motion of the whole wall")
+    return polyaffine

@@ -22,6 +22,8 @@ MEASURES = (
     "ed_frame",
     "es_frame",
     "quality",
+    "mapse_mm",
+    "modality",
 )
 
 

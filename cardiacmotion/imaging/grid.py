@@ -42,7 +42,16 @@ class Grid:
     @property
     def slice_axis(self) -> int:
         """The axis along which slices follow one another."""
-        return int(self.spacing_mm.argmax())
+        return 0 if self.is_plane else int(self.spacing_mm.argmax())
+
+    @property
+    def is_plane(self) -> bool:
+        """A plane has one voxel along its first axis, whose step is its unit normal."""
+        return self.shape[0] == 1
+
+    def flattened(self, points_lps: Array) -> Array:
+        """The points, projected on the grid if that is a plane."""
+        return points_lps - self.is_plane * self.to_index(points_lps)[..., :1] * self.steps_lps[0]
 
     @property
     def lps_to_index(self) -> Array:
@@ -134,9 +143,9 @@ def check_geometry(grid: Grid, role: str) -> None:
         raise InputError(f"{role} has a damaged header: its size, position or directions are impossible")
     if not least <= spacing.min() <= spacing.max() <= most:
         sizes = " x ".join(f"{size:.3g}" for size in spacing[::-1])
-        raise InputError(
-            f"{role} has voxels of {sizes} mm, outside {least:g} to {most:g}; check the units in its header"
-        )
+        timed = least <= spacing[1:].min() <= spacing[1:].max() <= most
+        advice = "check the units in its header" + ", or give --view if its third axis is time" * bool(timed)
+        raise InputError(f"{role} has voxels of {sizes} mm, outside {least:g} to {most:g}; {advice}")
 
 
 def thick_axes(grid: Grid) -> Array:

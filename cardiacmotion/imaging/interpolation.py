@@ -67,20 +67,19 @@ def sample_curves(voxels: Array, starts: Array, nodes: Array, blend: Array, valu
 
 
 @compiled
-def _cell(position: float, size: int) -> tuple[np.uint64, float, float]:
-    """The lower node, the way to the next, and 1 inside the grid or 0 beyond it."""
+def _cell(position: float, size: int) -> tuple[np.uint64, np.uint64, float, float]:
+    """The nodes either side, the way from one to the other, and 1 inside the grid or 0 beyond it."""
     clamped = min(max(position, 0.0), size - 1.0)
-    low = min(int(clamped), size - 2)
-    return np.uint64(low), clamped - low, 1.0 if clamped == position else 0.0
+    low = max(min(int(clamped), size - 2), 0)
+    return np.uint64(low), np.uint64(min(low + 1, size - 1)), clamped - low, 1.0 if clamped == position else 0.0
 
 
 @compiled
 def _trilinear(voxels: Array, z: float, y: float, x: float) -> tuple[float, float, float, float]:
     """The value and its three gradients."""
-    k, fk, in_k = _cell(z, voxels.shape[0])
-    j, fj, in_j = _cell(y, voxels.shape[1])
-    i, fi, in_i = _cell(x, voxels.shape[2])
-    k1, j1, i1 = k + np.uint64(1), j + np.uint64(1), i + np.uint64(1)
+    k, k1, fk, in_k = _cell(z, voxels.shape[0])
+    j, j1, fj, in_j = _cell(y, voxels.shape[1])
+    i, i1, fi, in_i = _cell(x, voxels.shape[2])
     a, b, c, d = voxels[k, j, i], voxels[k, j1, i], voxels[k1, j, i], voxels[k1, j1, i]
     da, db, dc, dd = voxels[k, j, i1] - a, voxels[k, j1, i1] - b, voxels[k1, j, i1] - c, voxels[k1, j1, i1] - d
     a, b, c, d = a + fi * da, b + fi * db, c + fi * dc, d + fi * dd
@@ -132,9 +131,9 @@ def sample_gradients(voxels: Array, index: Array) -> Array:
 @compiled
 def _vector(field: Array, z: float, y: float, x: float) -> Triple:
     """The trilinear value of a field (k, j, i, 3)."""
-    k, fk, _ = _cell(z, field.shape[0])
-    j, fj, _ = _cell(y, field.shape[1])
-    i, fi, _ = _cell(x, field.shape[2])
+    k, _, fk, _ = _cell(z, field.shape[0])
+    j, _, fj, _ = _cell(y, field.shape[1])
+    i, _, fi, _ = _cell(x, field.shape[2])
     u = v = w = 0.0
     for a in range(2):
         for b in range(2):

@@ -1,7 +1,7 @@
 """The heart's neighbourhood in a view, blurred to any scale."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,7 @@ from cardiacmotion.parallel import threaded_map
 MARGIN_MM = 14.0
 CINE_BACKGROUND = 0.8
 """The share of the background that is taken from cine. What is left still tells blood from muscle."""
+CONTRAST_FLOOR = 0.3
 FINEST_MM = 0.7
 HALVING_BLUR = 1.05
 """In voxels."""
@@ -41,7 +42,7 @@ class Scale:
     def visibility(self, points_lps: Array) -> Array:
         """1 well inside the image and its sector, falling to 0 at their edges."""
         seen = sample_linear(self.visible, self.grid.to_index(points_lps))
-        return np.clip(4 * seen - 3, 0, 1) * self.grid.contains(points_lps)
+        return np.clip(4 * seen - 3, 0, 1) * self.grid.contains(self.grid.flattened(points_lps))
 
 
 class ScaleSpace:
@@ -65,16 +66,17 @@ class ScaleSpace:
         self._mean, self._spread = float(heart.mean()), float(heart.std())
         if self._spread == 0:
             raise InputError("the image is blank inside the outline")
-        self._made: dict[tuple[float, float | None], Scale] = {}
+        self._made: dict[tuple[float | None, ...], Scale] = {}
 
     def __len__(self) -> int:
         return len(self._voxels)
 
-    def at(self, blur_mm: float, background_mm: float | None = None) -> Scale:
-        """The frames under a Gaussian blur, less a wider one if `background_mm` is given."""
-        if (blur_mm, background_mm) not in self._made:
-            self._made[blur_mm, background_mm] = self._make(blur_mm, background_mm)
-        return self._made[blur_mm, background_mm]
+    def at(self, blur_mm: float, background_mm: float | None = None, contrast_mm: float | None = None) -> Scale:
+        """The frames under a Gaussian blur, less a wider one, and over their contrast within a third, where given."""
+        if (key := (blur_mm, background_mm, contrast_mm)) not in self._made:
+            scale = self._make(blur_mm, background_mm)
+            self._made[key] = _over_local_contrast(scale, contrast_mm) if contrast_mm else scale
+        return self._made[key]
 
     def outlines(self) -> Scale:
         """The wall's shape, without its speckle."""
@@ -82,7 +84,10 @@ class ScaleSpace:
 
     def speckle(self) -> Scale:
         """The fine texture and the edges, without the brightness around them. Cine has only the edges."""
-        return self.at(0.7, 3.0) if self.textured else self.at(1.5, 12.0)
+        return self.at(0.7, 3.0) if self.textured else self.edges()
+
+    def edges(self) -> Scale:
+        return self.at(1.5, 12.0)
 
     def forget(self, keep: Scale) -> None:
         """Free the other scales, which a finished stage made."""
@@ -142,10 +147,21 @@ class ScaleSpace:
         return threaded_map(self._blur(centres, np.full(3, HALVING_BLUR)), [*range(len(self)), None]), centres
 
 
+def _over_local_contrast(scale: Scale, within_mm: float) -> Scale:
+    """I / sqrt(local mean of I^2 + CONTRAST_FLOOR * its whole mean), so a faint wall counts beside a bright one."""
+    kernels = [
+        gaussian_rows(np.arange(size), size, within_mm / spacing)
+        for size, spacing in zip(scale.grid.shape, scale.grid.spacing_mm, strict=True)
+    ]
+    powers, coverage = np.square(scale.frames) * scale.visible, separable(scale.visible, kernels) + 1e-3
+    local = np.stack([separable(power, kernels) for power in powers]) / coverage
+    return replace(scale, frames=scale.frames / np.sqrt(local + CONTRAST_FLOOR * powers.mean() + 1e-12))
+
+
 def _lattice(grid: Grid, stride: Array) -> tuple[Grid, list[Array]]:
     """A grid with another spacing, and its indices in the first along each axis."""
     size = np.array(grid.shape)
-    shape = np.maximum(np.ceil(size / stride).astype(int), 2)
+    shape = np.maximum(np.ceil(size / stride).astype(int), np.minimum(size, 2))
     start = (size - 1 - (shape - 1) * stride) / 2  # centred, so that a flipped file gives the same voxels
     lattice = Grid(tuple(shape.tolist()), grid.steps_lps * stride[:, None], grid.to_lps(start))
     return lattice, [start[n] + stride[n] * np.arange(shape[n]) for n in range(3)]

@@ -26,8 +26,6 @@ class ImageSequence:
             raise InputError(f"voxels of shape {self.voxels.shape} are not frames on a {self.grid.shape} grid")
         if len(self) > MOST_FRAMES_IN_CLIP:
             raise InputError(f"the sequence has {len(self)} frames; the limit is {MOST_FRAMES_IN_CLIP}")
-        if min(self.grid.shape) < 3:
-            raise InputError("the sequence has fewer than three slices; export it as 3D volumes over time")
         if self.voxels.dtype.kind == "f" and not all(np.isfinite(frame).all() for frame in self.voxels):
             raise InputError("the sequence holds values that are not numbers (NaN or infinity)")
 
@@ -73,3 +71,13 @@ def believable_times(values: Array, unit: str) -> Array | None:
     times = np.round((np.asarray(values, float) - values[0]) * scale, 4)
     steps = np.diff(times)
     return times if steps.min() > 1 and steps.max() < 1000 else None
+
+
+def drawn_frame(labels: Array, role: str, frame: int) -> int:
+    """Of labels (frames, ...): `frame`, or if that is blank and just one other is drawn, that one."""
+    drawn = [number for number, volume in enumerate(labels) if volume.any()]
+    if frame not in drawn and len(drawn) != 1:
+        raise InputError(
+            f"{role} is empty on frame {frame}; its drawn frames are: {', '.join(map(str, drawn[:9])) or 'none'}"
+        )
+    return frame if frame in drawn else drawn[0]

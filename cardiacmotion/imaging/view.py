@@ -15,6 +15,8 @@ from cardiacmotion.imaging.shifts import SliceShifts
 class View(ImageSequence):
     """One acquisition through the beat. Nothing says what file it came from."""
 
+    name: str | None = None
+    """Of a plane: one of `APICAL_VIEWS`."""
     slice_thickness_mm: float | None = None
     """None where the header does not say."""
     shifts: SliceShifts | None = None
@@ -27,13 +29,13 @@ class View(ImageSequence):
     """A second reading of a header that is ambiguous. Where the user drew settles it."""
 
     @property
-    def kind(self) -> Literal["volume", "stack"]:
-        return "stack" if thick_axes(self.grid).any() else "volume"
+    def kind(self) -> Literal["volume", "stack", "plane"]:
+        return "plane" if self.grid.is_plane else "stack" if thick_axes(self.grid).any() else "volume"
 
     @property
     def description(self) -> dict[str, Any]:
         """What a result keeps of it."""
-        return {"kind": self.kind, "slice_thickness_mm": self.slice_thickness_mm}
+        return {"kind": self.kind, "name": self.name, "slice_thickness_mm": self.slice_thickness_mm}
 
     def aligned(self) -> Self:
         """With its slices in line."""

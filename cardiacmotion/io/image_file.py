@@ -28,6 +28,10 @@ def unreadable(role: str) -> InputError:
     return InputError(f"{role} is unreadable or truncated: it is not a whole NIfTI, NRRD or MetaImage file")
 
 
+def not_frames(role: str) -> InputError:
+    return InputError(f"{role} is not a grey 2D or 3D image, or a series of them over time")
+
+
 @contextmanager
 def muted() -> Iterator[None]:
     """ITK's readers print their complaints, with the file's path, straight to standard error."""

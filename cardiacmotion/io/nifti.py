@@ -16,7 +16,7 @@ from cardiacmotion.arrays import Array, unit
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid
 from cardiacmotion.imaging.sequence import believable_times, check_size
-from cardiacmotion.io.image_file import MM_IN, ImageFile, unreadable
+from cardiacmotion.io.image_file import MM_IN, ImageFile, not_frames, unreadable
 
 logger = logging.getLogger(__name__)
 
@@ -57,8 +57,9 @@ def _volumes(header: nibabel.Nifti1Header, stream: Any, role: str) -> Array:
     """One at a time, so that a large clip is never in memory twice."""
     shape, stored = header.get_data_shape(), header.get_data_dtype()
     check_size(math.prod(shape), role)
-    if len(shape) < 3 or sum(size > 1 for size in shape[3:]) > 1:
-        raise InputError(f"{role} is not a 3D volume or a series of them; a 2D clip must be exported again as 3D")
+    if len(shape) < 2 or sum(size > 1 for size in shape[3:]) > 1:
+        raise not_frames(role)
+    shape += (1,) * (len(shape) == 2)
     slope, intercept = header.get_slope_inter()
     scaled = slope is not None and (slope, intercept) != (1, 0)
     volumes = np.empty((math.prod(shape[3:]), *shape[2::-1]), np.float32 if scaled else stored.newbyteorder("="))
@@ -72,6 +73,6 @@ def _volumes(header: nibabel.Nifti1Header, stream: Any, role: str) -> Array:
 def _grid(to_ras: Array, spacing: Array, shape: tuple[int, ...], mm: float) -> Grid:
     """As in Slicer, the spacing is `pixdim` and the matrix gives directions, unless `pixdim` was left at 1."""
     steps = to_ras[:3, :3].T
-    if spacing.all() and not np.allclose(spacing, 1):
-        steps = unit(steps) * spacing[:, None]
+    if spacing[:2].all() and not np.allclose(spacing, 1):
+        steps = unit(steps) * np.where(spacing, spacing, 1)[:, None]
     return Grid(shape, mm * steps[::-1] * RAS_TO_LPS, mm * to_ras[:3, 3] * RAS_TO_LPS)

@@ -10,11 +10,11 @@ from typing import Any, BinaryIO
 import nrrd
 import numpy as np
 
-from cardiacmotion.arrays import Array
+from cardiacmotion.arrays import Array, unit
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.imaging.sequence import believable_times, check_size
-from cardiacmotion.io.image_file import MM_IN, ImageFile, unreadable
+from cardiacmotion.io.image_file import MM_IN, ImageFile, not_frames, unreadable
 
 _SIGNS = {"ras": (-1, -1, 1), "las": (1, -1, 1)}
 
@@ -24,15 +24,13 @@ def read_nrrd(path: Path, role: str) -> ImageFile:
         with path.open("rb") as file:
             header = nrrd.read_header(file)
             check_size(int(np.prod(header["sizes"], dtype=object)), role)
-            if header["dimension"] not in (3, 4):
-                raise InputError(
-                    f"{role} is not a 3D volume or a series of them; a 2D clip must be exported again as 3D"
-                )
             spatial, listed = _axes(header, role)
             voxels = _voxels(header, file, path)
         volumes = np.array(
             voxels.transpose(*listed, *spatial[::-1]), voxels.dtype.newbyteorder("="), copy=None, ndmin=4
         )
+        if len(spatial) == 2:
+            volumes = volumes.reshape(-1, 1, *volumes.shape[2:])
         times = _times(header, listed[0], len(volumes)) if listed else None
         texts = {key: value for key, value in header.items() if isinstance(value, str)}
         return ImageFile(volumes, _grid(header, spatial, volumes.shape[1:]), texts, times)
@@ -58,15 +56,15 @@ def _voxels(header: dict[str, Any], file: BinaryIO, path: Path) -> Array:
 
 
 def _axes(header: dict[str, Any], role: str) -> tuple[list[int], list[int]]:
-    """The three spatial axes, and the other if there is one."""
+    """The two or three spatial axes, and the other if there is one."""
     axes = range(header["dimension"])
     kinds = [kind.lower() for kind in header.get("kinds", ["domain"] * len(axes))]
     directions = header.get("space directions", np.ones((len(axes), 3)))
     spatial = [n for n in axes if kinds[n] in ("domain", "space", "???", "none") and np.isfinite(directions[n]).all()][
         :3
     ]
-    if len(spatial) < 3 or any("color" in kind for kind in kinds):
-        raise InputError(f"{role} is a 2D clip or in colour; export it as grey 3D volumes over time")
+    if len(spatial) < 2 or len(axes) > len(spatial) + 1 or any("color" in kind for kind in kinds):
+        raise not_frames(role)
     return spatial, [n for n in axes if n not in spatial]
 
 
@@ -75,17 +73,20 @@ def _grid(header: dict[str, Any], spatial: list[int], shape: tuple[int, ...]) ->
         steps = header["space directions"][spatial, :3]
     else:
         steps = np.diag(header["spacings"][spatial])
+    steps = np.pad(steps, ((0, 0), (0, 3 - steps.shape[1])))
+    if len(steps) == 2:
+        steps = np.vstack([steps, [0, 0, 1] if not steps[:, 2].any() else unit(np.cross(*steps))])
     words = header.get("space", "").lower().removesuffix("-time")
     signs = _SIGNS.get("".join(word[:1] for word in words.split("-")) if "-" in words else words[:3], (1, 1, 1))
     units = header.get("space units") or [header.get("units", [""] * 4)[axis] for axis in spatial]
-    scale = np.multiply(signs, [MM_IN.get(name.lower(), 1) for name in units[:3]])
-    return Grid(shape, steps[::-1] * scale, header.get("space origin", np.zeros(3))[:3] * scale)
+    scale = np.multiply(signs, [MM_IN.get(name.lower(), 1) for name in [*units, ""][:3]])
+    return Grid(shape, steps[::-1] * scale, np.append(header.get("space origin", np.zeros(3)), 0)[:3] * scale)
 
 
 def _times(header: dict[str, Any], axis: int, frames: int) -> Array | None:
-    unit = header.get("units", [""] * 4)[axis]
+    time_unit = header.get("units", [""] * 4)[axis]
     if "spacings" in header and np.isfinite(header["spacings"][axis]):
-        return believable_times(np.arange(frames) * header["spacings"][axis], unit)
+        return believable_times(np.arange(frames) * header["spacings"][axis], time_unit)
     values = header.get(f"axis {axis} index values", "").split()
     numeric = len(values) == frames and header.get(f"axis {axis} index type", "numeric") == "numeric"
-    return believable_times(np.array(values, float), unit) if numeric else None
+    return believable_times(np.array(values, float), time_unit) if numeric else None

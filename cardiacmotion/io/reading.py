@@ -10,25 +10,25 @@ import numpy as np
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Volume
-from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_CLIP, check_size
+from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_CLIP, check_size, drawn_frame
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.files import read_image_file
 
 
-def read_sequence(paths: Sequence[Path]) -> View:
-    """Read one 4D file, DICOM files or their folder, or a 3D file for each frame."""
+def read_sequence(paths: Sequence[Path], planar: bool = False) -> View:
+    """Read one 4D file, DICOM files or their folder, or a file for each frame. `planar` is `read_image_file`'s."""
     if paths and (paths[0].is_dir() or _is_dicom(paths[0])):
         from cardiacmotion.io.dicom.reading import read_dicom
 
         return read_dicom([file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path])])
     if len(paths) == 1:
-        file = read_image_file(paths[0], "the sequence")
+        file = read_image_file(paths[0], "the sequence", planar)
         return View(file.volumes, file.grid, file.times_ms, other_grid=file.other_grid)
     if len(paths) > MOST_FRAMES_IN_CLIP:
         raise InputError(f"the sequence has {len(paths)} files; the limit is {MOST_FRAMES_IN_CLIP} frames")
     volumes, other = [], None
     for number, path in enumerate(frame_order(paths)):
-        file = read_image_file(path, f"the file of frame {number}")
+        file = read_image_file(path, f"the file of frame {number}", planar)
         if len(file.volumes) > 1:
             raise InputError(f"the file of frame {number} holds several frames; give one 4D file, or only 3D files")
         check_size(len(paths) * file.volumes.size, "the sequence")
@@ -44,12 +44,12 @@ def frame_order(paths: Sequence[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: [int(number) for number in re.findall(r"\d+", str(path))])
 
 
-def read_labels(path: Path, role: str, frame: int = 0) -> tuple[Volume, int]:
+def read_labels(path: Path, role: str, frame: int = 0, planar: bool = False) -> tuple[Volume, int]:
     """A label image or a Slicer segmentation, and its frame.
 
     Of a 4D file, `frame` is taken; if that is blank and just one other is drawn, that one.
     """
-    file = read_image_file(path, role)
+    file = read_image_file(path, role, planar)
     masks: list[Array] = []
     names = []
     while f"Segment{len(masks)}_ID" in file.header:
@@ -64,12 +64,7 @@ def read_labels(path: Path, role: str, frame: int = 0) -> tuple[Volume, int]:
         return Volume(flatten_segments(masks), file.grid, dict(enumerate(names, 1))), frame
     if len(file.volumes) == 1:
         return Volume(file.volumes[0], file.grid), frame
-    drawn = [number for number, volume in enumerate(file.volumes) if volume.any()]
-    if frame not in drawn and len(drawn) != 1:
-        raise InputError(
-            f"{role} is empty on frame {frame}; its drawn frames are: {', '.join(map(str, drawn[:9])) or 'none'}"
-        )
-    frame = frame if frame in drawn else drawn[0]
+    frame = drawn_frame(file.volumes, role, frame)
     return Volume(file.volumes[frame].copy(), file.grid), frame
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from cardiacmotion.anatomy.axes import Axes
-from cardiacmotion.anatomy.mesh import WallMesh, cell_centres
+from cardiacmotion.anatomy.mesh import cell_centres
+from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, length, perpendicular, unit
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import threaded_map
@@ -15,8 +16,11 @@ ROUNDS = 6
 STIFFNESS = 0.003
 
 
-def project(motion: Motion, axes: Axes, mesh: WallMesh, frame: int) -> Polyaffine:
-    """The transformation from `frame`, with the regions where they are on that frame."""
+def project(motion: Motion, ventricle: Ventricle, frame: int) -> Polyaffine | None:
+    """The transformation from `frame`, with the regions where they are on that frame. One plane does not give it."""
+    if ventricle.grid.is_plane:
+        return None
+    axes, mesh = ventricle.axes, ventricle.mesh
     regions = Regions.of(_moved(axes, motion, frame), motion.move(mesh.nodes_lps[1], frame), mesh.segments)
     paths = motion.trajectories(cell_centres(mesh.nodes_lps)[:, ::2, ::3].reshape(-1, 3))
     weights = np.tile(mesh.areas_mm2[::2, ::3].ravel(), 3)

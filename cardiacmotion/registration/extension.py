@@ -13,7 +13,7 @@ from cardiacmotion.motion.motion import Motion, quantise
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.registration.basis import WallMotion, displace
 
-SPACING_MM, STACK_SPACING_MM = 2.0, 2.5
+SPACING_MM, STACK_SPACING_MM, PLANE_SPACING_MM = 2.0, 2.5, 1.5
 MARGIN_MM = 10.0
 SKIN_MM = 1.5
 """The wall's own field holds this far beyond its surfaces, so that the grid's cells do not blur its strain."""
@@ -21,6 +21,8 @@ SKIN_MM = 1.5
 
 def motion_grid(wall: Wall) -> Grid:
     """A grid along the heart's axes, so that the motion does not depend on how the file was laid out."""
+    if wall.outline.labels.grid.is_plane:
+        return _slab(wall)
     ends = wall.points_lps(*wall.ellipsoid.scatter(500), np.array(1.0))
     points = wall.axes.to_heart(np.concatenate([wall.outline.labels.nonzero_lps(), ends]))
     spacing = (STACK_SPACING_MM if thick_axes(wall.outline.labels.grid).any() else SPACING_MM) * min(wall.size, 1.25)
@@ -49,13 +51,13 @@ def extend(fitted: WallMotion, reference: int, textured: bool) -> Motion:
     heights = np.stack([inner - SKIN_MM, inner + thickness / 4])
     shells = projections + heights[..., None] * normals
     known = displace(coefficients, basis.above(projections, normals, heights)).reshape(len(coefficients), 3, 2, -1)
-    across = _spline(shells[0], known[:, :2, 0], "linear")
+    across = polyharmonic_spline(shells[0], known[:, :2, 0], "linear")
     if textured:
         # A spline rounds the slope off into a dome, which holds three quarters of what the straight slope would.
         known[:, 2, 0] += (known[:, 2, 0] - known[:, 2, 1]) / 3
-        along = _spline(shells.reshape(-1, 3), known[:, 2:].reshape(len(known), 1, -1), "cubic")
+        along = polyharmonic_spline(shells.reshape(-1, 3), known[:, 2:].reshape(len(known), 1, -1), "cubic")
     else:
-        along = _spline(shells[0], known[:, 2:, 0], "linear")
+        along = polyharmonic_spline(shells[0], known[:, 2:, 0], "linear")
     homogeneous = np.column_stack([shells[1], np.ones(len(projections))])
     gradients = np.linalg.lstsq(homogeneous, known[:, :, 1].reshape(-1, len(projections)).T)[0][:3].T
 
@@ -77,7 +79,19 @@ def extend(fitted: WallMotion, reference: int, textured: bool) -> Motion:
     return unfold(Motion(grid, shifts.reshape(-1, 3, *grid.shape), reference))
 
 
-def _spline(points: Array, values: Array, kernel: str) -> Callable[[Array], Array]:
+def _slab(wall: Wall) -> Grid:
+    """Two planes of nodes, either side of the outline's."""
+    plane, z = wall.outline.labels.grid, wall.axes.directions_lps[2]
+    directions = np.stack([plane.steps_lps[0], z, np.cross(plane.steps_lps[0], z)])
+    spacing = PLANE_SPACING_MM * min(wall.size, 1.25)
+    points = (wall.outline.labels.nonzero_lps() - wall.axes.apex_lps) @ directions[1:].T
+    reach = np.ceil((np.abs(points).max(axis=0) + MARGIN_MM) / spacing)
+    low = np.array([-0.5, np.floor((points[:, 0].min() - MARGIN_MM) / spacing), -reach[1]])
+    shape = (2, *(reach - low[1:] + 1).astype(int).tolist())
+    return Grid(shape, spacing * directions, wall.axes.apex_lps + spacing * low @ directions)
+
+
+def polyharmonic_spline(points: Array, values: Array, kernel: str) -> Callable[[Array], Array]:
     """A polyharmonic spline through values (frames, components, points), which gives the same at other points."""
     spline = RBFInterpolator(points, np.moveaxis(values, -1, 0), kernel=kernel, degree=1)
     return lambda others: np.moveaxis(spline(others), 0, -1)

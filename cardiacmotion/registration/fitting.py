@@ -16,11 +16,14 @@ from cardiacmotion.registration.energies.similarity import Similarity
 from cardiacmotion.registration.extension import extend
 from cardiacmotion.registration.objective import priors, track_terms
 from cardiacmotion.registration.parameters import TRACKS_ALONE, parameters_for
+from cardiacmotion.registration.plane_extension import extend_in_plane
 from cardiacmotion.registration.samples import MovingSamples
 from cardiacmotion.registration.solver import minimise
 from cardiacmotion.registration.tracks import Tracks
 
 STEPS_IN_ITERATION = 5
+PLANE_NEIGHBOURS = 2.0
+"""The weight of neighbouring frames in a plane, against that of each frame with the outlined one."""
 STEPS_TO_TRACKS, STEPS_TO_EXACT_TRACKS = 20, 6
 """Tracks with no noise, which have no prediction before them, are met sooner."""
 
@@ -37,17 +40,18 @@ class Fit:
         spacing_mm = self.parameters.node_spacing_mm * self.wall.size
         return WallBasis(self.wall, Wendland.covering(self.wall.ellipsoid, spacing_mm))
 
-    def predict(self) -> WallMotion:
+    def predict(self, start: WallMotion | None = None, tracks: Tracks | None = None) -> WallMotion:
         """The whole ventricle's contraction, from blurred frames. Segmentation and matching search around it."""
-        weights, fitted = self.parameters.prediction_weights, WallMotion.still(WallBasis(self.wall), self.cycle.frames)
-        others = priors(fitted.basis, self.cycle, weights)
+        weights = self.parameters.prediction_weights
+        fitted = start or WallMotion.still(WallBasis(self.wall), self.cycle.frames)
+        others = [*track_terms(fitted.basis, tracks, self.cycle, weights), *priors(fitted.basis, self.cycle, weights)]
         for level in self.parameters.prediction:
             images = [
                 Similarity(
                     MovingSamples(fitted.basis, view, level),
                     fitted.coefficients,
                     weights.similarity,
-                    self.cycle.neighbours(),
+                    self._pairs(view, self.cycle.neighbours()),
                 )
                 for view in self.views
             ]
@@ -62,7 +66,7 @@ class Fit:
             return self._minimise(terms, WallMotion.still(self.basis, self.cycle.frames), 1, STEPS_TO_EXACT_TRACKS)
         return self._minimise(terms, start.on(self.basis), 1, STEPS_TO_TRACKS)
 
-    def refine(self, start: WallMotion, tracks: Tracks | None, clarity: Array | None = None) -> WallMotion:
+    def refine(self, start: WallMotion, tracks: Tracks, clarity: Array | None = None) -> WallMotion:
         """The images and the tracks together, on all frames at once. `clarity` is that of `MovingSamples`."""
         weights, fitted = self.parameters.weights, start.on(self.basis)
         others = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
@@ -72,7 +76,7 @@ class Fit:
                     MovingSamples(self.basis, view, level, clarity),
                     fitted.coefficients,
                     weights.similarity,
-                    None if view.textured else self.cycle.spokes(),
+                    self._pairs(view, None if view.textured else self.cycle.spokes()),
                 )
                 for view in self.views
             ]
@@ -80,7 +84,13 @@ class Fit:
         return fitted
 
     def motion(self, fitted: WallMotion) -> Motion:
+        if self.views[0].grid.is_plane:
+            return extend_in_plane(fitted, self.cycle.reference)
         return extend(fitted, self.cycle.reference, self.views[0].textured)
+
+    def _pairs(self, view: ScaleSpace, usual: Array | None) -> Array | None:
+        """Which frames are compared. Speckle leaves a plane as the heart turns, so there the edges must stop drift."""
+        return self.cycle.spokes() + PLANE_NEIGHBOURS * self.cycle.neighbours() if view.grid.is_plane else usual
 
     @cached_property
     def _priors(self) -> list[Term]:

@@ -3,7 +3,7 @@
 Lengths are for an adult's ventricle. Weights are those of the energies' formulas, with lengths in mm.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cardiacmotion.imaging.scales import ScaleSpace
 
@@ -15,12 +15,16 @@ class PyramidLevel:
     blur_mm: float
     background_mm: float
     """The wider blur that is taken away."""
+    contrast_mm: float | None = None
+    """Within which contrast is made even, if it is."""
     spacing_mm: float
     """Between the lines of samples."""
     inner_margin_mm: float
     """How far the lines reach into the cavity."""
     outer_margin_mm: float
     """How far they reach past the epicardium."""
+    basal_margin_mm: float = 0
+    """How far they go on past the outline's base, in a plane."""
     iterations: int = 6
 
 
@@ -105,5 +109,54 @@ EDGES = FitParameters(
 """A wall with no texture, as in cine."""
 
 
+_ACROSS_PLANE = PyramidLevel(
+    blur_mm=2.7,
+    background_mm=9.5,
+    contrast_mm=10,
+    spacing_mm=1.8,
+    inner_margin_mm=7.5,
+    outer_margin_mm=5.5,
+    basal_margin_mm=3.5,
+)
+APICAL = FitParameters(
+    prediction=(_ACROSS_PLANE,),
+    prediction_weights=Weights(
+        similarity=40,
+        tracks_across=7,
+        tracks_along=7,
+        incompressibility=150,
+        shear=45,
+        global_smoothness=0.12,
+        acceleration=1,
+    ),
+    refinement=(
+        replace(_ACROSS_PLANE, blur_mm=1.6, background_mm=8, inner_margin_mm=7, outer_margin_mm=5, iterations=4),
+        replace(
+            _ACROSS_PLANE,
+            blur_mm=0.6,
+            background_mm=6,
+            inner_margin_mm=6.5,
+            outer_margin_mm=4.2,
+            basal_margin_mm=2.5,
+            iterations=4,
+        ),
+    ),
+    weights=Weights(
+        similarity=40,
+        tracks_across=2.5,
+        tracks_along=2.5,
+        incompressibility=110,
+        shear=330,
+        global_smoothness=0.075,
+        local_smoothness=(2.5, 0.65, 5),
+        acceleration=3,
+    ),
+    node_spacing_mm=16,
+)
+"""One plane. Edges carry most of the motion, and volume is held loosely, since tissue passes through the plane."""
+
+
 def parameters_for(images: ScaleSpace) -> FitParameters:
+    if images.grid.is_plane:
+        return APICAL
     return SPECKLE if images.textured else EDGES

@@ -28,12 +28,12 @@ class MovingSamples:
     def __init__(self, basis: WallBasis, images: ScaleSpace, level: PyramidLevel, clarity: Array | None = None) -> None:
         wall = basis.wall
         size = 1.0 if images.textured else wall.size  # speckle has a size of its own, but edges scale with the heart
-        self.scale = scale = images.at(size * level.blur_mm, size * level.background_mm)
+        self.scale = scale = images.at(size * level.blur_mm, size * level.background_mm, level.contrast_mm)
         spacing_mm, margins_mm = (
             wall.size * level.spacing_mm,
             (size * level.inner_margin_mm, size * level.outer_margin_mm),
         )
-        lines = WallLines.spread(wall, round(wall.ellipsoid.area_mm2 / spacing_mm**2))
+        lines = WallLines.in_view(wall, scale.grid, spacing_mm, size * level.basal_margin_mm)
         lines = lines[KDTree(lines.projections, leafsize=2).indices]  # consecutive lines are neighbours
         inner, thickness = lines.heights_mm
         count = max(4, round((thickness.mean() + sum(margins_mm)) / (SPACING_ACROSS * spacing_mm)))

@@ -31,11 +31,11 @@ def save_cohort(found: Cohort) -> None:
 
 
 def _strip(result: Path) -> str:
-    """Three planes at end-diastole, then at end-systole, with their contours."""
+    """Three planes, or a 2D clip's one, at end-diastole, then at end-systole, with their contours."""
     with reading_archive(result / ARRAYS, "a result") as arrays:
+        shown = [0, 1, 3] if len(arrays["view_corners_lps"]) > 1 else [0]
         grey, labels = (
-            np.hstack(list(arrays[name][:, [0, 1, 3]].reshape(6, *arrays[name].shape[2:])))
-            for name in ("view_images", "view_labels")
+            np.hstack(list(np.concatenate(arrays[name][:, shown]))) for name in ("view_images", "view_labels")
         )
     picture = np.repeat(grey[..., None], 3, axis=2)
     for mask, colour in ((labels > 0, (53, 208, 127)), (labels == CAVITY, (255, 90, 79))):

@@ -1,7 +1,7 @@
 """Pictures that several reports share."""
 
 from base64 import b64encode
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from io import BytesIO
 from typing import Any
 
@@ -52,11 +52,12 @@ def draw_bullseye(axes: Axes, values: Array, palette: Palette, title: str, poor:
     axes.set_axis_off()
 
 
-def strain_bullseyes(values: Array, poor: Collection[str] = ()) -> str:
-    """A row of them from (17, measures), in the order of `PALETTES`."""
-    figure, grid = panels(1, values.shape[1], 2.45, (0.03, 0.02, 0.03, 0.3))
-    for axes, (name, palette), column in zip(grid[0], PALETTES.items(), values.T, strict=False):
-        draw_bullseye(axes, column, palette, measure_title(name), poor)
+def strain_bullseyes(values: Array, poor: Collection[str] = (), titles: Mapping[int, str] | None = None) -> str:
+    """A row of them from (17, measures), in the order of `PALETTES`: all, or the measures that have `titles`."""
+    titles = titles or dict(enumerate(map(measure_title, list(PALETTES)[: values.shape[1]])))
+    figure, grid = panels(1, len(titles), 2.45, (0.03, 0.02, 0.03, 0.3))
+    for axes, (n, title) in zip(grid[0], titles.items(), strict=True):
+        draw_bullseye(axes, values[:, n], list(PALETTES.values())[n], title, poor)
     return data_url(figure)
 
 

@@ -28,12 +28,14 @@ FIGURES = {
     "edv_ml_per_m2": ("Indexed EDV", "ml/m²"),
     "esv_ml_per_m2": ("Indexed ESV", "ml/m²"),
     "mass_g_per_m2": ("Indexed mass", "g/m²"),
+    "mapse_mm": ("MAPSE", "mm"),
     "twist_degrees": ("Twist", "°"),
     "torsion_degrees_per_cm": ("Torsion", "°/cm"),
     "dyssynchrony_percent": ("Dyssynchrony index", "% of cycle"),
 }
 METHODS = {"track": "Flow network tracking", "fit": "Polyaffine fit", "simulate": "An atlas's mean motion"}
 DEFINITIONS = {"engineering": "engineering strain (L/L₀ − 1)", "green-lagrange": "Green-Lagrange strain"}
+VIEWS = {"2ch": "Two-chamber", "3ch": "Three-chamber", "4ch": "Four-chamber"}
 RING_COLOURS = np.repeat(["#3b75af", "#4ea35a", "#e08a2e", "#9467bd"], [6, 6, 4, 1])
 
 
@@ -43,12 +45,14 @@ def write_report(result: Result, path: Path) -> None:
         "result.html",
         path,
         summary=result.summary,
-        method=METHODS[result.method] + (" with refinement" if settings.refine else ""),
+        method=f"{VIEWS[settings.view]} view, fitted in its plane"
+        if settings.view
+        else METHODS[result.method] + " with refinement" * settings.refine,
         definition=DEFINITIONS[settings.strain],
         layer="averaged through the wall" if settings.layer == "wall" else f"in the {settings.layer} layer",
         textured=result.evidence.textured,
         figures=FIGURES,
-        components=COMPONENTS,
+        components=[title for _, title in _components(result)],
         contours=_contours(result),
         bullseyes=_bullseyes(result) if result.ventricle.axes.oriented else None,
         curves=_curves(result),
@@ -56,15 +60,22 @@ def write_report(result: Result, path: Path) -> None:
     )
 
 
+def _components(result: Result) -> list[tuple[int, str]]:
+    """The place and the name of each strain that the view gives. In a plane, radial strain is called transverse."""
+    return [(2, "longitudinal"), (0, "transverse")] if result.settings.view else list(enumerate(COMPONENTS))
+
+
 def _contours(result: Result) -> str:
-    figure, grid = panels(2, len(PLANES), 2.42, (0.02, 0.02, 0.02, 0.24))
-    for (phase, plane), axes in np.ndenumerate(grid):
+    view, margins = result.settings.view, (0.02, 0.02, 0.02, 0.24)
+    figure, grid = panels(1, 2, 4.6, margins) if view else panels(2, len(PLANES), 2.42, margins)
+    for (phase, plane), axes in np.ndenumerate(grid.reshape(2, -1)):
         labels = result.snapshots.labels[phase, plane]
         axes.imshow(result.snapshots.images[phase, plane], cmap="gray", vmin=0, vmax=255, interpolation="bilinear")
         for mask, colour in ((labels > 0, "#35d07f"), (labels == CAVITY, "#ff5a4f")):
             if mask.any():
                 axes.contour(ndimage.uniform_filter(mask.astype(float), 3), [0.5], colors=colour, linewidths=1)
         name = PLANES[plane] if plane < 3 or result.ventricle.axes.oriented else "Long axis"
+        name = VIEWS[view] if view else name
         axes.set_title(f"{name}, frame {result.frames[result.snapshots.frames[phase]]}", size=9, y=1, pad=3)
         axes.set_axis_off()
     return data_url(figure)
@@ -73,20 +84,21 @@ def _contours(result: Result) -> str:
 def _bullseyes(result: Result) -> str:
     segments = result.measures.segments
     values = np.column_stack([segments.strain[result.measures.es_frame], segments.quality.mean(axis=0)])
-    return strain_bullseyes(values[:17], segments.poor())
+    shown = {n: f"{name.capitalize()} strain, %" for n, name in _components(result)} | {4: "Quality"}
+    return strain_bullseyes(values[:17], segments.poor(), shown)
 
 
 def _curves(result: Result) -> str:
     measures, times = result.measures, result.evidence.times_ms
     x = np.array(result.frames) if times is None else times
-    figure, grid = panels(2, 3, 2.5, PLOT)
-    plots = [(f"{name.capitalize()} strain, %", measures.segments[GLOBAL][:, n]) for n, name in enumerate(COMPONENTS)]
-    plots += [("Cavity volume, ml", measures.volumes_ml[:, 0]), ("Twist, degrees", measures.twist_degrees)]
-    for n, (axes, (title, values)) in enumerate(zip(grid.flat, plots, strict=True)):
+    figure, grid = panels(1 if result.settings.view else 2, 3, 2.5, PLOT)
+    plots = [(n, f"{name.capitalize()} strain, %", measures.segments[GLOBAL][:, n]) for n, name in _components(result)]
+    plots += [(-1, "Cavity volume, ml", measures.volumes_ml[:, 0]), (-1, "Twist, degrees", measures.twist_degrees)]
+    for axes, (n, title, values) in zip(grid.flat, plots, strict=False):
         if np.isnan(values).all():
             axes.remove()
             continue
-        if n < len(COMPONENTS) and result.ventricle.axes.oriented:
+        if n >= 0 and result.ventricle.axes.oriented:
             lines = [np.column_stack([x, curve]) for curve in measures.segments.strain[:, :16, n].T]
             axes.add_collection(LineCollection(lines, colors=RING_COLOURS, linewidths=0.8, alpha=0.75))
         axes.plot(x, values, color="black", linewidth=2)
@@ -94,7 +106,7 @@ def _curves(result: Result) -> str:
         style_plot(axes, title, "frame" if times is None else "ms")
     if result.ventricle.axes.oriented:
         for place, (name, colour) in enumerate(zip(("basal", "mid", "apical"), RING_COLOURS[::6], strict=True)):
-            figure.text(0.3, 0.92 - 0.03 * place, name, color=colour, size=8, ha="right")
+            figure.text(0.3, 1 - (0.16 + 0.06 * place) / len(grid), name, color=colour, size=8, ha="right")
     return data_url(figure)
 
 
@@ -103,7 +115,10 @@ def _peak_rows(result: Result) -> list[dict[str, Any]]:
     for curves in (result.measures.segments, result.measures.regions):
         peaks = result.peaks(curves)
         strains = np.stack([peaks[name] for name in ("end_systolic_percent", "peak_percent", "peak_frame")], axis=-1)
+        strains = strains[:, [n for n, _ in _components(result)]]
         for n, name in enumerate(curves.names):
+            if np.isnan(curves.quality[0, n]):
+                continue
             label = f"{name} {NAMES[n]}" if curves is result.measures.segments and name != GLOBAL else name
             quality = curves.quality[:, n].mean()
             rows.append({"name": label, "strains": strains[n], "quality": quality, "poor": name in curves.poor()})

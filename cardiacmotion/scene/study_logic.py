@@ -27,12 +27,14 @@ class StudyLogic:
     def __init__(self, scene: Node | None = None) -> None:
         self.scene = scene or slicer.mrmlScene
 
-    def openSequence(self, paths: File | Sequence[File], wait: bool = True) -> Any:
-        """A sequence node from a 4D file, a DICOM folder, or a file for each frame."""
+    def openSequence(self, paths: File | Sequence[File], wait: bool = True, view: str | None = None) -> Any:
+        """A sequence node from a 4D file, a DICOM folder, a file for each frame, or a 2D clip of a named `view`."""
         from cardiacmotion.api.inputs import as_view
         from cardiacmotion.mrml.result_nodes import add_images
 
-        return self._run(as_view, {"given": paths}, lambda images: add_images(self.scene, images, "Study"), wait)
+        return self._run(
+            as_view, {"given": paths, "plane": view}, lambda images: add_images(self.scene, images, "Study"), wait
+        )
 
     def createSample(self, family: str = "rca", wait: bool = True) -> Any:
         """The sequence, outline and landmarks of a simulated study."""

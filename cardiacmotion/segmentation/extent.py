@@ -14,8 +14,8 @@ LENGTH_RANGE_MM = (15.0, 160.0)
 
 
 def extent_of_landmarks(landmarks: Landmarks, grid: Grid) -> tuple[Axes, float]:
-    axes, insertions = _checked_axes(landmarks, grid), [landmarks.anterior_insertion, landmarks.inferior_insertion]
-    return axes, float(np.hypot(*axes.to_heart(np.stack(insertions))[:, :2].T).mean())
+    axes = _checked_axes(landmarks, grid)
+    return axes, float(np.hypot(*axes.to_heart(landmarks.insertions)[:, :2].T).mean())
 
 
 def extent_of_cavity(cavity: Volume, grid: Grid) -> tuple[Axes, float]:

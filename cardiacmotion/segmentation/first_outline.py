@@ -20,10 +20,9 @@ LEAST_CLEARNESS = 1.3
 def outline_from_landmarks(image: Volume, landmarks: Landmarks, modality: Modality) -> Volume:
     """1 cavity and 2 wall, on the image's grid."""
     (axes, radius), named = extent_of_landmarks(landmarks, image.grid), landmarks.named()
-    insertions = np.stack([landmarks.anterior_insertion, landmarks.inferior_insertion])
     borders = Borders(image, _planes(axes, image.grid), radius, modality)
     borders.find_endocardium()
-    borders.find_epicardium(insertions)
+    borders.find_epicardium(landmarks.insertions)
     _check_ends(borders)
     rim = borders.planes.rays(borders.centres, borders.outer[..., None]).reshape(-1, 3)
     for name in ("anterior insertion", "inferior insertion"):
@@ -37,7 +36,7 @@ def wall_around(image: Volume, cavity: Volume, landmarks: Landmarks | None, moda
     axes, radius = extent_of_cavity(cavity, image.grid)
     borders = Borders(image, _planes(axes, image.grid), radius, modality)
     borders.adopt_endocardium(cavity)
-    borders.find_epicardium(np.reshape([*landmarks.named().values()][2:] if landmarks else [], (-1, 3)))
+    borders.find_epicardium(landmarks.insertions if landmarks else np.zeros((0, 3)))
     if np.median(borders.clearness()) < LEAST_CLEARNESS:
         raise InputError(
             "the outline has one label, and no wall could be found around it; draw the cavity and the wall"

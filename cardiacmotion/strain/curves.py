@@ -64,11 +64,14 @@ def drawn_shares(ventricle: Ventricle, labels: Volume) -> dict[str, Array]:
 def region_curves(
     strain: Array, quality: Array, mesh: WallMesh, areas: Array, shares: dict[str, Array]
 ) -> tuple[Curves, dict[str, str]]:
-    """Area-weighted means of the cells' strain, and why any region has none. A region needs half of its wall."""
+    """Area-weighted means of the cells' strain, and why any region has none. A region needs half of its wall.
+
+    Wall that is out of view has no area.
+    """
     whole = np.array(list(shares.values())).reshape(len(shares), areas.size) * areas.ravel()
     drawn, usable = whole * mesh.drawn.ravel(), whole * measured_cells(mesh, quality).ravel()
     causes = (
-        (whole.sum(axis=1) == 0, "it holds none of the wall"),
+        (whole.sum(axis=1) == 0, "it holds none of the wall" if areas.all() else "the view does not cross it"),
         (2 * drawn.sum(axis=1) < whole.sum(axis=1), "most of it is not in the outline"),
         (2 * usable.sum(axis=1) < whole.sum(axis=1), "the images do not show most of it well enough to track"),
     )
@@ -76,4 +79,5 @@ def region_curves(
     totals = np.where([name in reasons for name in shares], np.nan, usable.sum(axis=1))
     means = usable @ strain.reshape(len(strain), areas.size, -1) / totals[:, None]
     qualities = quality.reshape(len(quality), -1) @ drawn.T / np.maximum(drawn.sum(axis=1), 1e-9)
+    qualities[:, (whole.sum(axis=1) == 0) & ~areas.all()] = np.nan  # out of view
     return Curves(tuple(shares), means, qualities), reasons

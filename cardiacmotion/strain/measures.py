@@ -4,18 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cardiacmotion.anatomy.mesh import cells_in_view
 from cardiacmotion.anatomy.segments import APEX
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.settings import Settings
+from cardiacmotion.strain.annulus import annular_excursion_mm
 from cardiacmotion.strain.curves import GLOBAL, Curves, measured_cells, region_curves, segment_shares
-from cardiacmotion.strain.deformation import cell_strain
+from cardiacmotion.strain.deformation import COMPONENTS, cell_strain
 from cardiacmotion.strain.rotation import segment_volumes_ml, twist
 from cardiacmotion.strain.timing import FEWEST_FRAMES, dyssynchrony_percent
-from cardiacmotion.strain.volumes import carry_volumes
+from cardiacmotion.strain.volumes import chamber_volumes
 
+Obstacle = str | bool | None
+"""Why a figure cannot be given. Anything but a text is no obstacle."""
 MUSCLE_G_PER_ML = 1.05
 SAME_VOLUME = 0.02
 """The outlined frame is end-diastole unless another's cavity is larger by this share, which drift can fake."""
@@ -51,34 +55,47 @@ class Measures:
     """(frames, levels, angles, 4 components): strain in percent, NaN where it is not measured."""
 
 
+class _Figures:
+    """Collects each figure, or why it is left out."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, float | None] = {}
+        self.left_out: dict[str, str] = {}
+
+    def report(self, values: dict[str, float], *obstacles: Obstacle) -> bool:
+        why = next((obstacle for obstacle in obstacles if isinstance(obstacle, str)), None)
+        self.values |= {name: None if why else round(float(value), 2) + 0.0 for name, value in values.items()}
+        self.left_out |= dict.fromkeys(values, why) if why else {}
+        return not why
+
+
 def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: Settings) -> Measures:
-    mesh, frames = ventricle.mesh, len(motion)
-    volumes = carry_volumes(ventricle.outline.labels, motion)
+    mesh, frames, found = ventricle.mesh, len(motion), _Figures()
+    one_plane = ventricle.grid.is_plane and "one plane does not show it"
+    volumes = chamber_volumes(ventricle, motion)
     ed, es = _phases(volumes[:, 0], motion.reference_frame, settings)
     nodes = motion.trajectories(mesh.nodes_lps)
-    cells = cell_strain(nodes, ed, settings.strain, settings.layer, evidence.textured)
+    cells = cell_strain(nodes, ed, settings.strain, settings.layer, evidence.textured and not one_plane)
+    if one_plane:
+        cells[..., [COMPONENTS.index("circumferential"), COMPONENTS.index("area")]] = np.nan
+    in_view = cells_in_view(ventricle.axes, ventricle.grid)
     (segments, segment_gaps), (regions, region_gaps) = (
-        region_curves(cells, evidence.quality, mesh, mesh.areas_mm2, shares)
+        region_curves(cells, evidence.quality, mesh, mesh.areas_mm2 * in_view, shares)
         for shares in (segment_shares(mesh, ventricle.axes.oriented), evidence.drawn_regions)
     )
     usable = measured_cells(mesh, evidence.quality)
     cells[:, ~usable] = np.nan
-    left_out = {f"segment {name}": why for name, why in segment_gaps.items() if name != GLOBAL}
-    left_out |= {f"region {name}": why for name, why in region_gaps.items()}
-    figures: dict[str, float | None] = {}
-
-    def report(values: dict[str, float], *obstacles: str | bool | None) -> bool:
-        why = next((obstacle for obstacle in obstacles if isinstance(obstacle, str)), None)
-        figures.update({name: None if why else round(float(value), 2) + 0.0 for name, value in values.items()})
-        left_out.update(dict.fromkeys(values, why) if why else {})
-        return not why
+    found.left_out |= {f"segment {name}": why for name, why in segment_gaps.items() if name != GLOBAL}
+    found.left_out |= {f"region {name}": why for name, why in region_gaps.items()}
 
     untracked = GLOBAL in segment_gaps and "the images do not show most of the wall well enough to track"
-    unoriented = not ventricle.axes.oriented and "no landmarks mark the septum, so the segments are unknown"
+    unoriented = not ventricle.axes.oriented and (
+        "the two walls cannot be told apart"
+        if one_plane
+        else "no landmarks mark the septum, so the segments are unknown"
+    )
     if unoriented:
-        left_out["segments"] = unoriented
-    (edv, wall), esv, surface = volumes[ed], volumes[es, 0], settings.body_surface_m2
-    at_ed = {"edv_ml": edv, "mass_g": MUSCLE_G_PER_ML * wall}
+        found.left_out["segments"] = unoriented
     early, late = (
         chosen is None
         and not evidence.closed
@@ -86,28 +103,39 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
         and f"the clip stops short of {name}"
         for name, frame, chosen in (("end-diastole", ed, settings.ed_frame), ("end-systole", es, settings.es_frame))
     )
-    unfit = untracked or early or late
-    for values, obstacle in (
-        (at_ed, early or (ed != motion.reference_frame and untracked)),
-        ({"esv_ml": esv}, untracked or late),
+    unfit, no_ed = untracked or early or late, early or (ed != motion.reference_frame and untracked)
+    (edv, wall), esv, surface = volumes[ed], volumes[es, 0], settings.body_surface_m2
+    for name, value, obstacle in (
+        ("edv_ml", edv, no_ed),
+        ("mass_g", MUSCLE_G_PER_ML * wall, one_plane or no_ed),
+        ("esv_ml", esv, untracked or late),
     ):
-        report(values, obstacle)
-        indexed = {f"{name}_per_m2": value / (surface or 1) for name, value in values.items()}
-        report(indexed, obstacle, not surface and "no body surface area was given")
+        found.report({name: value}, obstacle)
+        found.report(
+            {f"{name}_per_m2": value / (surface or 1)}, obstacle, not surface and "no body surface area was given"
+        )
     radial, circumferential, longitudinal, area = segments[GLOBAL][es]
-    report({"ef_percent": 100 * (1 - esv / edv), "gls_percent": longitudinal}, unfit)
-    report({"gcs_percent": circumferential, "grs_percent": radial, "gas_percent": area}, unfit)
+    found.report({"ef_percent": 100 * (1 - esv / edv), "gls_percent": longitudinal}, unfit)
+    found.report({"gcs_percent": circumferential, "grs_percent": radial, "gas_percent": area}, one_plane, unfit)
 
-    weights = mesh.areas_mm2 * usable
-    ends = (mesh.segments <= 6, (mesh.segments > 12) & (mesh.segments < APEX))
-    unseen = any(2 * weights[ring].sum() < mesh.areas_mm2[ring].sum() for ring in ends)
-    turns, apart_mm = twist(nodes[:, 1], mesh.segments, weights + 1e-9, ed)
-    if not report(
+    def unseen(ring: Array) -> bool:
+        return bool(2 * (mesh.areas_mm2 * usable)[ring].sum() < (mesh.areas_mm2 * in_view)[ring].sum())
+
+    basal, apical = mesh.segments <= 6, (mesh.segments > 12) & (mesh.segments < APEX)
+    found.report(
+        {"mapse_mm": annular_excursion_mm(ventricle, motion, ed, es)},
+        not (one_plane or evidence.textured) and "these images do not show the mitral annulus move",
+        unfit,
+        unseen(basal) and "most of the basal wall was not tracked",
+    )
+    turns, apart_mm = twist(nodes[:, 1], mesh.segments, mesh.areas_mm2 * usable + 1e-9, ed)
+    if not found.report(
         {"twist_degrees": turns[es], "torsion_degrees_per_cm": 10 * turns[es] / apart_mm},
+        one_plane,
         not evidence.textured and "rotation shows only in speckle that is tracked, and a cine wall has none",
         unoriented,
         early or late,
-        unseen and "most of the basal or apical wall was not tracked",
+        (unseen(basal) or unseen(apical)) and "most of the basal or apical wall was not tracked",
     ):
         turns[:] = np.nan
 
@@ -115,18 +143,18 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
     partial = not evidence.closed and "the clip is not one whole beat"
     gaps = bool(set(segment_gaps) - {str(APEX)}) and "it needs all of segments 1 to 16"
     index = dyssynchrony_percent(segment_volumes_ml(nodes[:, 0], mesh), ed)
-    report({"dyssynchrony_percent": index}, few, partial, unoriented, gaps)
+    found.report({"dyssynchrony_percent": index}, one_plane, few, partial, unoriented, gaps)
     if few:
-        left_out["peaks and their times"] = few
+        found.left_out["peaks and their times"] = few
     elif evidence.times_ms is None:
-        left_out["strain rates and times in ms"] = "the frame time is unknown"
+        found.left_out["strain rates and times in ms"] = "the frame time is unknown"
     if untracked:
         volumes[np.arange(frames) != motion.reference_frame] = np.nan
     return Measures(
         ed_frame=ed,
         es_frame=es,
-        figures=figures,
-        left_out=left_out,
+        figures=found.values,
+        left_out=found.left_out,
         segments=segments,
         regions=regions,
         volumes_ml=volumes,

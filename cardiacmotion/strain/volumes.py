@@ -2,15 +2,27 @@
 
 import numpy as np
 
+from cardiacmotion.anatomy.apical import mitral_hinges
+from cardiacmotion.anatomy.boundary import boundary_between
 from cardiacmotion.anatomy.outline import CAVITY, WALL
-from cardiacmotion.arrays import Array
+from cardiacmotion.anatomy.ventricle import Ventricle
+from cardiacmotion.arrays import Array, length, unit
 from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import threaded_map
 
+DISCS = 20
+
+
+def chamber_volumes(ventricle: Ventricle, motion: Motion) -> Array:
+    """(frames, 2): the cavity's and the wall's volumes in ml. A plane does not give the wall's."""
+    if ventricle.grid.is_plane:
+        return np.column_stack([disc_volumes(ventricle, motion), np.full(len(motion), np.nan)])
+    return carry_volumes(ventricle.outline.labels, motion)
+
 
 def carry_volumes(labels: Volume, motion: Motion) -> Array:
-    """(frames, 2): the cavity's and the wall's volumes in ml. They come from det F, so voxels do not round them."""
+    """They come from det F, so voxels do not round them."""
     cells = np.array(motion.grid.shape) - 1
     parts = np.ceil(labels.grid.spacing_mm / motion.grid.spacing_mm.min()).astype(int)
     inside = (np.indices(parts).reshape(3, -1).T + 0.5) / parts - 0.5
@@ -21,3 +33,24 @@ def carry_volumes(labels: Volume, motion: Motion) -> Array:
         content.append(np.bincount(cell, minlength=cells.prod()) * labels.grid.voxel_ml / len(inside))
     contents = np.array(content)
     return np.array(threaded_map(lambda frame: contents @ motion.volume_ratios(frame).ravel(), range(len(motion))))
+
+
+def disc_volumes(ventricle: Ventricle, motion: Motion) -> Array:
+    """(frames,): a plane's cavity in ml by the method of discs, V = pi / 4 * h * sum of d^2.
+
+    The discs lie across the line from the apex to the middle of the mitral valve. Each diameter d is the cavity's area
+    between the disc's faces over their distance h, from Green's theorem on the carried contour.
+    """
+    outline, normal = ventricle.outline, ventricle.grid.steps_lps[0]
+    contour = boundary_between(Volume(outline.masks[0].view(np.uint8), outline.labels.grid), 1, 0)
+    halves = np.cross(normal, contour.normals) * contour.areas_mm2[:, None] / 2
+    ends = motion.trajectories(contour.centres_lps + np.stack([-halves, halves]))
+    apexes = motion.trajectories(ventricle.axes.apex_lps)
+    volumes = []
+    for points, apex, base in zip(ends, apexes, motion.trajectories(mitral_hinges(outline)).mean(axis=1), strict=True):
+        along, height = unit(base - apex), length(base - apex) / DISCS
+        faces = np.concatenate([[-np.inf], height * np.arange(1, DISCS), [np.inf]])[:, None]
+        start, end = (np.clip((part - apex) @ along, faces[:-1], faces[1:]) for part in points)
+        areas = (end - start) @ ((points.mean(axis=0) - apex) @ np.cross(normal, along))
+        volumes.append(np.pi / 4 * np.square(areas).sum() / height / 1000)
+    return np.array(volumes)

@@ -71,4 +71,4 @@ def _block_means(sequence: ImageSequence, heart_lps: Array) -> Array:
             sums = np.add.reduceat(sums, np.arange(0, sums.shape[axis], side), axis, np.float32)
         rows.append(sums)
     # Whole blocks only: the last along each axis holds fewer voxels.
-    return np.array(rows)[:, :-1, :-1, :-1].reshape(len(rows), -1)
+    return np.array(rows)[:, : None if sequence.grid.is_plane else -1, :-1, :-1].reshape(len(rows), -1)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cardiacmotion.anatomy.apical import revolved_wall
 from cardiacmotion.anatomy.breath_holds import align_outline
 from cardiacmotion.anatomy.mesh import build_mesh
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle, lone_cavity
@@ -64,7 +65,7 @@ def correct_result(found: Result, outlines: list[tuple[int, Volume]], points: li
         ventricle=ventricle,
         motion=motion,
         measures=measures,
-        polyaffine=project(motion, ventricle.axes, ventricle.mesh, measures.ed_frame),
+        polyaffine=project(motion, ventricle, measures.ed_frame),
         snapshots=replace(found.snapshots, labels=labels_now),
         corrections=contours,
         notes=(*found.notes, note),
@@ -77,13 +78,14 @@ def _outline(drawn: Volume, ventricle: Ventricle) -> tuple[Outline, bool]:
     outline = (
         Outline(Volume(CAVITY * cavity.voxels.astype(np.uint8), cavity.grid))
         if cavity
-        else find_ventricle(drawn, ventricle.shifts.grid)
+        else find_ventricle(drawn, ventricle.grid)
     )
     return align_outline(outline, ventricle.shifts), not (outline.labels.voxels == WALL).any()
 
 
 def _with_outline(ventricle: Ventricle, outline: Outline) -> Ventricle:
-    return replace(ventricle, outline=outline, mesh=build_mesh(fit_wall(outline, ventricle.axes)))
+    wall = (revolved_wall if ventricle.grid.is_plane else fit_wall)(outline, ventricle.axes)
+    return replace(ventricle, outline=outline, mesh=build_mesh(wall))
 
 
 def _on_surfaces(named: NamedPoints, frame: int, place: int, ventricle: Ventricle, motion: Motion) -> ContourPoints:

@@ -83,6 +83,8 @@ class MarkerComparison:
 
 def compare_with_crystals(found: Result, table: Crystals) -> MarkerComparison:
     """Align the crystals rigidly to a result, and compare the strain in each cube of them."""
+    if found.ventricle.grid.is_plane:
+        raise InputError("the result is of one plane, and crystals are compared in three dimensions")
     motion, ed, frames = found.motion, found.measures.ed_frame, [found.place_of(frame) for frame in table.frames]
     if ed not in frames or len(frames) < 3:
         raise InputError(

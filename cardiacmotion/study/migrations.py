@@ -18,5 +18,5 @@ def _from_version_1(summary: dict[str, Any], arrays: Stored) -> dict[str, Any]:
     stack, images, labels = thick_axes(stored_grid("image", arrays)).any(), arrays["view_images"], arrays["view_labels"]
     blood, wall = (np.median(images[labels == label]) for label in (CAVITY, WALL))
     echo = arrays["textured"] or (blood < wall and not stack)
-    view = {"kind": "stack" if stack else "volume", "slice_thickness_mm": None}
+    view = {"kind": "stack" if stack else "volume", "name": None, "slice_thickness_mm": None}
     return summary | {"modality": "echo" if echo else "cine", "views": [view]}

@@ -21,6 +21,7 @@ from cardiacmotion.progress import Progress, part
 from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.extension import motion_grid
 from cardiacmotion.registration.fitting import Fit
+from cardiacmotion.registration.search import fit_in_plane
 from cardiacmotion.settings import Settings, TrackSettings
 from cardiacmotion.strain.curves import drawn_shares
 from cardiacmotion.strain.measures import Evidence, measure
@@ -79,7 +80,7 @@ def _analyse_beat(
 
     progress("Measuring strain", 0.85)
     motion = estimate.motion
-    quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images[0].speckle(), cycle)
+    quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images[0], cycle)
     if estimate.clarity is not None:
         quality *= estimate.clarity
     evidence = Evidence(
@@ -91,7 +92,7 @@ def _analyse_beat(
     )
     measures = measure(motion, ventricle, evidence, settings)
     if polyaffine is None or measures.ed_frame != reference:
-        polyaffine = project(motion, ventricle.axes, ventricle.mesh, measures.ed_frame)
+        polyaffine = project(motion, ventricle, measures.ed_frame)
     open_clip = cycle.frames >= FEWEST_FRAMES and not cycle.closed
     return Result(
         method="track" if isinstance(settings, TrackSettings) else "fit",
@@ -111,6 +112,9 @@ def _analyse_beat(
 
 
 def _estimate(fit: Fit, mesh: WallMesh, settings: Settings, progress: Progress) -> tuple[Estimate, Polyaffine | None]:
+    if fit.views[0].grid.is_plane:
+        progress("Fitting the wall in its plane", 0.1)
+        return fit_in_plane(fit), None
     if isinstance(settings, TrackSettings):
         from cardiacmotion.flow.pipeline import track_wall
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cardiacmotion.anatomy.mesh import WallMesh
+from cardiacmotion.anatomy.mesh import WallMesh, cells_in_view
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
@@ -36,8 +36,8 @@ class Result:
     """The description of each view that was fitted."""
     ventricle: Ventricle
     motion: Motion
-    polyaffine: Polyaffine
-    """From end-diastole."""
+    polyaffine: Polyaffine | None
+    """From end-diastole. A plane has none."""
     evidence: Evidence
     measures: Measures
     snapshots: Snapshots
@@ -90,6 +90,7 @@ class Result:
             "first_frame": self.first_frame,
             "ed_frame": self.frames[measures.ed_frame],
             "es_frame": self.frames[measures.es_frame],
+            "mapse_mm": None,  # the first release did not measure it
             **measures.figures,
             "warnings": self.warnings,
             "left_out": measures.left_out,
@@ -121,7 +122,8 @@ class Result:
 
     def describe(self) -> list[str]:
         """The headline figures, then the warnings."""
-        figures = (f"{name} {figure_text(self.measures.figures[f'{name.lower()}_percent'])}%" for name in HEADLINE)
+        names = HEADLINE[:2] if self.ventricle.grid.is_plane else HEADLINE
+        figures = (f"{name} {figure_text(self.measures.figures[f'{name.lower()}_percent'])}%" for name in names)
         return ["   ".join(figures), *self.warnings]
 
     def trajectories(self, points_lps: Array) -> Array:
@@ -150,4 +152,5 @@ def strained_wall(result: Result) -> MovingWall:
     values = strain_values(result.measures.cells) | {"quality": result.evidence.quality}
     if result.ventricle.axes.oriented:
         values["segment"] = mesh.segments
-    return MovingWall.of(result.motion.trajectories(mesh.nodes_lps), values)
+    in_view = cells_in_view(result.ventricle.axes, result.ventricle.grid)
+    return MovingWall.of(result.motion.trajectories(mesh.nodes_lps), values, in_view)

@@ -62,7 +62,7 @@ def side_by_side(names: Sequence[str], results: Iterable[Result]) -> SideBySide:
         figures[name] = measures.figures
         curves.append(np.roll(measures.segments[GLOBAL], -measures.ed_frame, axis=0))
         kinds.add((result.settings.strain, result.settings.layer))
-        methods.add((result.method, result.settings.refine))
+        methods.add((result.method, result.settings.refine, result.modality, result.settings.view))
         if not result.ventricle.axes.oriented:
             warnings.append(f"{name} has no segment orientation, so only its global values are compared.")
         elif poor := measures.segments.poor():
@@ -70,7 +70,7 @@ def side_by_side(names: Sequence[str], results: Iterable[Result]) -> SideBySide:
     if len(kinds) > 1:
         raise InputError("the results use different strain definitions or layers; run them with the same settings")
     if len(methods) > 1:
-        warnings.append("The results come from different methods, so part of any change is the methods' difference.")
+        warnings.append("The results come from different methods, modalities or views, which is part of any change.")
     return SideBySide(figures, peaks, tuple(curves), tuple(warnings))
 
 

@@ -13,18 +13,18 @@ from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.motion.labels import MovingOutline
 from cardiacmotion.motion.motion import Motion
 
-PIXELS = 144
+PIXELS, PLANE_PIXELS = 144, 320
 PLANES = ("Basal", "Mid", "Apical", "Septal to lateral", "Inferior to anterior")
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshots:
-    """Images and labels are (2 frames, 5 planes, rows, columns)."""
+    """Images and labels are (2 frames, planes, rows, columns): those of `PLANES`, or a 2D clip's own."""
 
     frames: tuple[int, int]
     """End-diastole and end-systole, as first found."""
     corners_lps: Array
-    """(5, 3, 3): each plane's first pixel, and the last of its first column and of its first row."""
+    """(planes, 3, 3): each plane's first pixel, and the last of its first column and of its first row."""
     images: Array
     labels: Array
 
@@ -42,13 +42,13 @@ def take_snapshots(sequence: ImageSequence, ventricle: Ventricle, motion: Motion
 
 
 def snapshot_labels(frames: tuple[int, int], corners_lps: Array, ventricle: Ventricle, motion: Motion) -> Array:
-    points, outline = _pixels(corners_lps, ventricle.shifts.grid), MovingOutline(ventricle.outline, motion)
+    points, outline = _pixels(corners_lps, ventricle.grid), MovingOutline(ventricle.outline, motion)
     return np.stack([outline.at(points, frame) for frame in frames])
 
 
 def _pixels(corners_lps: Array, grid: Grid) -> Array:
     first, down, right = np.moveaxis(grid.to_index(corners_lps), 1, 0)[:, :, None, None]
-    steps = np.linspace(0, 1, PIXELS)
+    steps = np.linspace(0, 1, PLANE_PIXELS if grid.is_plane else PIXELS)
     index = first + steps[:, None, None] * (down - first) + steps[:, None] * (right - first)
     if (thick := thick_axes(grid)).any():  # show acquired slices, not blends of two
         index[:3, ..., thick] = index[:3, ..., thick].mean(axis=(1, 2), keepdims=True)
@@ -68,6 +68,9 @@ def _planes(ventricle: Ventricle) -> Array:
         return level * axes.length_mm * z + half_mm * np.stack([-down - right, down - right, right - down])
 
     across, along = np.hypot(nodes[..., 0], nodes[..., 1]).max() + 8, 0.55 * axes.length_mm + 14
+    if ventricle.grid.is_plane:  # apex up, and seen from the side that the clip is
+        right = axes.directions_lps @ np.cross(axes.directions_lps[2], ventricle.grid.steps_lps[0])
+        return axes.to_lps(plane(0.5, z, right, max(along, across) + 4)[None])
     short = [plane(level, -anterior, -septal, across) for level in (0.72, 0.48, 0.22)]
     long = [plane(0.45, z, right, max(along, across)) for right in (-septal, anterior)]
     return axes.to_lps(np.stack(short + long))

@@ -32,12 +32,7 @@ ARRAYS = "result.npz"
 
 
 def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
-    ventricle, evidence, measures, regions = (
-        result.ventricle,
-        result.evidence,
-        result.measures,
-        result.polyaffine.regions,
-    )
+    ventricle, evidence, measures = result.ventricle, result.evidence, result.measures
     # Differences between neighbours compress several times better. They wrap, and so does their sum.
     steps = np.diff(np.rint(result.motion.displacements / QUANTUM_MM).astype(np.int16), prepend=np.int16(0))
     return {
@@ -45,16 +40,13 @@ def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
         **grid_arrays("motion", result.motion.grid),
         "outline": ventricle.outline.labels.voxels,
         **grid_arrays("outline", ventricle.outline.labels.grid),
-        **grid_arrays("image", ventricle.shifts.grid),
+        **grid_arrays("image", ventricle.grid),
         "slice_shifts": ventricle.shifts.steps,
         **axes_arrays("axes", ventricle.axes),
         "mesh_nodes_lps": ventricle.mesh.nodes_lps,
         "mesh_segments": ventricle.mesh.segments,
         "mesh_drawn": ventricle.mesh.drawn,
-        "polyaffine": result.polyaffine.parameters,
-        "polyaffine_centres_lps": regions.centres_lps,
-        "polyaffine_size_mm": regions.size_mm,
-        **axes_arrays("polyaffine", regions.axes),
+        **(_polyaffine_arrays(result.polyaffine) if result.polyaffine else {}),
         "cell_quality": evidence.quality,
         "cell_strain": measures.cells,
         "times_ms": evidence.times_ms,
@@ -155,7 +147,9 @@ def stored_phases(summary: dict[str, Any], frames: int) -> tuple[int, int]:
     return numbers.index(summary["ed_frame"]), numbers.index(summary["es_frame"])
 
 
-def stored_polyaffine(arrays: Stored, ed_frame: int) -> Polyaffine:
+def stored_polyaffine(arrays: Stored, ed_frame: int) -> Polyaffine | None:
+    if arrays["image_shape"][0] == 1:  # a plane
+        return None
     regions = Regions(
         stored_axes("polyaffine", arrays), arrays["polyaffine_centres_lps"], float(arrays["polyaffine_size_mm"])
     )
@@ -164,6 +158,15 @@ def stored_polyaffine(arrays: Stored, ed_frame: int) -> Polyaffine:
 
 def stored_curves(name: str, arrays: Stored) -> Curves:
     return Curves(tuple(arrays[f"{name}_names"].tolist()), arrays[f"{name}_strain"], arrays[f"{name}_quality"])
+
+
+def _polyaffine_arrays(polyaffine: Polyaffine) -> dict[str, ArrayLike | None]:
+    return {
+        "polyaffine": polyaffine.parameters,
+        "polyaffine_centres_lps": polyaffine.regions.centres_lps,
+        "polyaffine_size_mm": polyaffine.regions.size_mm,
+        **axes_arrays("polyaffine", polyaffine.regions.axes),
+    }
 
 
 def _curve_arrays(name: str, curves: Curves) -> dict[str, ArrayLike]:

@@ -4,7 +4,9 @@ from itertools import product
 
 import numpy as np
 
+from cardiacmotion.arrays import Array
 from cardiacmotion.io.table_writing import Table
+from cardiacmotion.polyaffine.transform import Polyaffine
 from cardiacmotion.strain.curves import Curves
 from cardiacmotion.strain.deformation import COMPONENTS
 from cardiacmotion.study.result import Result
@@ -40,16 +42,21 @@ def result_tables(result: Result) -> dict[str, Table]:
         tables["twist"] = when | {"twist_degrees": measures.twist_degrees}
     if measures.regions.names:
         tables |= {"regions": strain("region", measures.regions), "region-peaks": peaks("region", measures.regions)}
-    entries = result.polyaffine.parameters.reshape(-1, 12).T
-    tables["polyaffine"] = {
+    if result.polyaffine:
+        tables["polyaffine"] = _polyaffine_table(result.polyaffine, frames)
+    if result.beats:
+        tables["beats"] = {name: [beat[name] for beat in result.beats] for name in result.beats[0]}
+    return tables
+
+
+def _polyaffine_table(polyaffine: Polyaffine, frames: Array) -> Table:
+    entries = polyaffine.parameters.reshape(-1, 12).T
+    return {
         "frame": np.repeat(frames, 17),
         "region": np.tile(np.arange(1, 18), len(frames)),
         **{
             f"centre_{axis}": np.tile(at, len(frames))
-            for axis, at in zip("lps", result.polyaffine.regions.centres_lps.T, strict=True)
+            for axis, at in zip("lps", polyaffine.regions.centres_lps.T, strict=True)
         },
         **{f"m_{row}{column}": values for (row, column), values in zip(product("lps", "lpst"), entries, strict=True)},
     }
-    if result.beats:
-        tables["beats"] = {name: [beat[name] for beat in result.beats] for name in result.beats[0]}
-    return tables

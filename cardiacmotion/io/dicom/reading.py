@@ -37,7 +37,8 @@ def read_dicom(paths: list[Path]) -> View:
     if ultrasound and not planes:
         raise InputError(
             "the ultrasound DICOM is a 2D clip, or keeps its volumes in the vendor's closed format. Export 3D volumes "
-            "instead: Cartesian DICOM from Philips QLAB, or a .seq.nrrd through SlicerHeart's importers"
+            "instead: Cartesian DICOM from Philips QLAB, or a .seq.nrrd through SlicerHeart's importers. Save a 2D "
+            "clip as NIfTI or NRRD, and give --view"
         )
     if not planes:
         raise InputError(

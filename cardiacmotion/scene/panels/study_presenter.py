@@ -103,14 +103,22 @@ class StudyPresenter(Presenter):
         if before is not None:
             for role in ("outline", "landmarks", "regions", "handles"):
                 self.choose(role, None)
-            for name in ("reference_frame", "modality", "ed_frame", "es_frame", "frame_time_ms", "body_surface_m2"):
+            for name in (
+                "reference_frame",
+                "modality",
+                "display",
+                "ed_frame",
+                "es_frame",
+                "frame_time_ms",
+                "body_surface_m2",
+            ):
                 self.parameters.UnsetParameter(name)
         self.choose(
             "result", next((found for found in self.logic.results() if sequence and found["images"] is sequence), None)
         )
 
     def open(self, paths: Any) -> None:
-        self.start(self.logic.openSequence(paths, wait=False), self.choose_sequence)
+        self.start(self.logic.openSequence(paths, wait=False, view=self.value("view")), self.choose_sequence)
 
     def make_sample(self) -> None:
         def chosen(nodes: tuple[Node, Node, Node]) -> None:
