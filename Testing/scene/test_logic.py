@@ -13,10 +13,13 @@ from scipy.spatial.transform import Rotation
 
 import cardiacmotion
 from cardiacmotion import InputError
+from cardiacmotion.imaging.view import View
+from cardiacmotion.io.writing import write_sequence
 from cardiacmotion.mrml.geometry import flip, vtk_matrix
 from cardiacmotion.mrml.nodes import browser_of, table_rows
-from cardiacmotion.mrml.outline_nodes import add_sample
+from cardiacmotion.mrml.outline_nodes import add_outline, add_sample
 from cardiacmotion.mrml.reading import read_labels_node, read_sequence_node
+from cardiacmotion.mrml.result_nodes import add_images
 from Testing import studies
 from Testing.studies import figures
 
@@ -161,3 +164,20 @@ def test_the_manuals_recipes_run(scene, tmp_path, monkeypatch):
         exec(recipe, names)
     assert names["comparison"].abnormal_segments["normal"][0] == 10
     assert cardiacmotion.load(tmp_path / "atlas").groups == ("normal",)
+
+
+def test_an_apical_clip(logic, scene, echo, tmp_path):
+    clip, labels = studies.plane(echo)
+    write_sequence(tmp_path / "clip.seq.nrrd", clip)
+    sequence = logic.openSequence(tmp_path / "clip.seq.nrrd", view="2ch")
+    group = logic.analyse(sequence, add_outline(scene, labels()), view="2ch")
+    result = logic.getResult(group)
+    direct = cardiacmotion.track(clip, labels(), view="2ch")
+    assert result.summary["gls_percent"] == pytest.approx(direct.summary["gls_percent"], abs=0.1)
+    shows_the_motion(group, result, 6)
+
+
+def test_a_headers_modality_stays_with_its_sequence(scene, pair):
+    view = View(pair[0].voxels, pair[0].grid, header_modality="ct", slice_thickness_mm=6.0)
+    found = read_sequence_node(add_images(scene, view, "CT"))
+    assert (found.header_modality, found.slice_thickness_mm) == ("ct", 6.0)

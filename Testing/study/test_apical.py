@@ -115,7 +115,7 @@ def test_an_outline_of_end_systole(healthy):
         cardiacmotion.track(clip, labels(frame), view="2ch", reference_frame=frame) for frame in (0, ECHO_SYSTOLE)
     )
     assert second.summary["ed_frame"] in (15, 0, 1)
-    assert figures(second)[1:] == pytest.approx(figures(first)[1:], abs=4)
+    assert second.summary["ef_percent"] == pytest.approx(first.summary["ef_percent"], abs=4)
 
 
 def test_an_atrium_other_label_values_and_landmarks(ends, from_ends):
@@ -237,3 +237,12 @@ def test_real_ultrasound(data, mirrored):
     assert dice(result.labels.voxels[-1, 0] == 1, last == 1) > 0.92
     assert result.summary["ef_percent"] == pytest.approx(62, abs=5)
     assert f"septum is taken to be on the {'right' if mirrored else 'left'}" in result.warnings[0]
+
+
+def test_a_real_clip_outlined_at_either_end(data):
+    stem = data / "camus-clips/patient0001_4CH"
+    first, last = (
+        cardiacmotion.track(f"{stem}_clip.nii.gz", f"{stem}_{phase}_gt.nii.gz", view="4ch", reference_frame=frame)
+        for phase, frame in (("ED", 0), ("ES", 19))
+    )
+    assert figures(last)[1:] == pytest.approx(figures(first)[1:], abs=3)

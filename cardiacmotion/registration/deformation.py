@@ -67,7 +67,7 @@ class Tissue(Energy):
     """A sum of strain energies on the same points, for which the deformation is computed once."""
 
     def __init__(self, points: MaterialPoints, parts: Sequence[StrainEnergy]) -> None:
-        self._points, self._parts = points, parts
+        self._points, self._parts = points, [part for part in parts if part.weight]
         rows = np.concatenate([part.jacobian() * np.float32(np.sqrt(part.weight)) for part in parts])
         self.hessian = Hessian(np.eye(points.frames), (rows.T @ rows).astype(float))
 

@@ -25,7 +25,7 @@ def priors(basis: WallBasis, cycle: Cycle, weights: Weights) -> list[Term]:
         (ShorteningRatio, weights.shortening_ratio),
     )
     return [
-        Tissue(points, [energy(points, weight) for energy, weight in tissue if weight]),
+        Tissue(points, [energy(points, weight) for energy, weight in tissue]),
         Smoothness(
             basis,
             cycle,

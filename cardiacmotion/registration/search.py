@@ -30,7 +30,10 @@ def fit_in_plane(fit: Fit) -> Estimate:
 
 
 def search_contractions(basis: WallBasis, samples: MovingSamples, reference: int) -> WallMotion:
-    """On each frame, the one with the least sum of (I_t - I_ref)^2 / sum of (I_t^2 + I_ref^2) over what both show."""
+    """On each frame, the one with the least sum of (I_t - I_ref)^2 / sum of (I_t^2 + I_ref^2).
+
+    I_t is 0 where the wall would leave the sector, so that leaving it earns nothing.
+    """
     wall, frames = basis.wall, len(samples.scale.frames)
     points = wall.points_lps(*wall.ellipsoid.scatter(30), np.array(0.5))
     to_affine, local = np.linalg.pinv(basis(points)[:, :AFFINE_COUNT]), wall.axes.to_heart(points)
@@ -43,10 +46,8 @@ def search_contractions(basis: WallBasis, samples: MovingSamples, reference: int
         tried[np.arange(frames) != reference, :, :AFFINE_COUNT] = (to_affine @ shifts).T
         values, visible = samples.read(tried)[0], samples.visibility(tried)
         both = visible * visible[reference]
-        misfit, signal = (
-            (both * squares).sum(axis=(1, 2))
-            for squares in (np.square(values - values[reference]), np.square(values) + np.square(values[reference]))
-        )
-        cost = (misfit + 1e-6) / (signal + 1e-6) * (EXPANSION_HANDICAP if power < 0 else 1)
+        shared = 2 * (both * values * values[reference]).sum(axis=(1, 2))
+        signal = (both * np.square(values) + visible[reference] * np.square(values[reference])).sum(axis=(1, 2))
+        cost = (1 - shared / (signal + 1e-6)) * (EXPANSION_HANDICAP if power < 0 else 1)
         best.coefficients[cost < least], least = tried[cost < least], np.minimum(cost, least)
     return best
