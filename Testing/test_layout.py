@@ -1,6 +1,8 @@
 """Imports point down the layout that docs/development.md gives, also inside functions."""
 
 import ast
+import pkgutil
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -75,3 +77,11 @@ def test_no_tracker_sees_the_simulator():
 
 def test_only_the_scene_code_imports_slicer():
     assert users_of("slicer.") == {"mrml", "scene"}
+
+
+def test_the_manual_names_functions_that_exist():
+    text = (ENGINE.parent / "docs/methods.md").read_text(encoding="utf-8").split("equations to the code")[1]
+    names = re.findall(r"`((?!cardiacmotion)\w+\.[\w.]+)`", text)
+    assert len(names) > 15
+    for name in names:
+        pkgutil.resolve_name(f"cardiacmotion.{name}")

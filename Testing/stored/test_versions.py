@@ -12,21 +12,43 @@ from cardiacmotion.io.reading import read_sequence
 from cardiacmotion.mrml.headless import headless_scene
 from cardiacmotion.mrml.nodes import groups_of
 from cardiacmotion.scene.atlas_logic import AtlasLogic
+from cardiacmotion.study.migrations import migrated
+from cardiacmotion.study.storage import RESULT, result_arrays
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("version-*.zip")), ids=lambda path: path.stem)
-def stored(request, tmp_path):
-    shutil.unpack_archive(request.param, tmp_path)
-    return tmp_path
+def unpack(version, folder):
+    shutil.unpack_archive(Path(__file__).with_name(f"version-{version}.zip"), folder)
+    return folder
 
 
-def test_a_result(stored):
+@pytest.fixture
+def stored(tmp_path):
+    """Version 1 of every format."""
+    return unpack(1, tmp_path)
+
+
+@pytest.mark.parametrize("version", range(1, RESULT.version + 1))
+def test_a_result(tmp_path, version):
+    stored = unpack(version, tmp_path)
     result, summary = cardiacmotion.load(stored / "result"), json.loads((stored / "result/summary.json").read_text())
     assert result.measures.figures.items() <= summary.items()
+    assert result.modality == "cine"
     assert len(result.corrections.frames) == 1
     points = np.loadtxt(stored / "result/points.csv", delimiter=",", skiprows=1)[:, 2:]
     assert result.trajectories(result.points_lps).reshape(-1, 3) == pytest.approx(points, abs=1e-3)
     assert np.array_equal(result.labels.voxels, read_sequence([stored / "result/labels.seq.nrrd"]).voxels)
+
+
+def test_a_plane(tmp_path):
+    folder = unpack(2, tmp_path) / "plane"
+    result = cardiacmotion.load(folder)
+    assert result.summary.items() <= json.loads((folder / "summary.json").read_text()).items()
+    assert np.array_equal(result.labels.voxels, read_sequence([folder / "labels.seq.nrrd"]).voxels)
+
+
+def test_echo_that_version_1_fitted_as_cine_is_known_by_its_pixels(tracked):
+    arrays = result_arrays(tracked) | {"textured": False, "image_shape": np.array(tracked.ventricle.grid.shape)}
+    assert migrated({"format_version": 1}, arrays)["modality"] == "echo"
 
 
 def test_an_atlas_still_gives_its_comparison(stored):

@@ -37,7 +37,7 @@ def track(
     progress: Progress = silent,
     **settings: Any,
 ) -> ResultOutput:
-    """Track 4D echo with the flow network. `settings` are the fields of `TrackSettings`.
+    """Track 4D echo with the flow network, or an apical `view`. `settings` are the fields of `TrackSettings`.
 
     `labels`, `landmarks`, `points` and `regions` all belong to the reference frame.
     """

@@ -16,7 +16,7 @@ CANDIDATES = 32
 
 @dataclass(frozen=True, eq=False)
 class MovingSurface:
-    """A segmented surface, whose points are named by the ellipsoid's projection that the prediction carries to them."""
+    """A segmented surface, whose points are named by where they project on the ellipsoid at rest."""
 
     predicted: WallMotion
     nodes: Array

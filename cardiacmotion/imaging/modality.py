@@ -17,7 +17,7 @@ LEAST_FILL = 0.1
 GRAIN_MM = 1.5
 """Texture finer than this blur is speckle or noise."""
 LEAST_GRAIN = 0.2
-"""Its amplitude in speckle, against the contrast between blood and wall. docs/inputs.md has the measured ones."""
+"""Its amplitude in speckle, against the contrast between blood and wall."""
 
 
 @dataclass(frozen=True)
