@@ -33,7 +33,9 @@ class Checked:
 class Settings(Checked):
     """What every tracker takes."""
 
-    reference_frame: int = _setting(0, "the frame that is outlined, counting from 0")
+    reference_frame: int | None = _setting(
+        None, "the frame that is outlined, counting from 0; by default the one that the labels fit, or else 0"
+    )
     modality: str | None = _setting(None, "what the images are; by default from the header or the pixels", MODALITIES)
     view: str | None = _setting(None, "the sequence is one apical plane: a 2D clip of this view", APICAL_VIEWS)
     display: str | None = _setting(
@@ -43,6 +45,7 @@ class Settings(Checked):
         ("usual", "mirrored"),
     )
     refine: bool = _setting(True, "refine the paper's motion against the images")
+    check: bool = _setting(True, "refuse an outline, landmarks or an order of frames that the images contradict")
     ed_frame: int | None = _setting(None, "end-diastole; by default the frame with the largest cavity")
     es_frame: int | None = _setting(None, "end-systole; by default the frame with the smallest cavity")
     frame_time_ms: float | None = _setting(

@@ -10,6 +10,7 @@ from scipy import ndimage
 from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
 import cardiacmotion
+from cardiacmotion.anatomy.outline import find_ventricle
 from cardiacmotion.anatomy.segments import segments_at
 from cardiacmotion.anatomy.ventricle import model_ventricle
 from cardiacmotion.imaging.grid import Grid, Volume
@@ -143,7 +144,7 @@ def test_slices_shifted_by_breath_holds(cine, pair, pair_result):
 
 
 def test_the_mesh_lies_on_the_true_wall_and_is_numbered_from_the_landmarks(cine):
-    ventricle, _, _ = model_ventricle(cine.labels(), cine.landmarks(), cine.grid)
+    ventricle, _, _ = model_ventricle(find_ventricle(cine.labels(), cine.grid), cine.landmarks(), cine.grid)
     nodes = cine.pose.to_heart(ventricle.mesh.nodes_lps[:, 10:])
     for depth, layer in ((0, nodes[0]), (1, nodes[2])):
         true = np.sqrt(cine.heart.radius_squared(np.arctan2(layer[..., 1], layer[..., 0]), layer[..., 2], depth))

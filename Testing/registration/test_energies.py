@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import cardiacmotion
+from cardiacmotion.anatomy.outline import find_ventricle
 from cardiacmotion.anatomy.ventricle import model_ventricle
 from cardiacmotion.anatomy.wendland import Wendland
 from cardiacmotion.imaging.cycle import USUAL_FRAMES, Cycle
@@ -33,7 +34,7 @@ LEVEL = PyramidLevel(blur_mm=2, background_mm=9, spacing_mm=3, inner_margin_mm=3
 
 @pytest.fixture(scope="module")
 def basis(cine):
-    wall = model_ventricle(cine.labels(), cine.landmarks(), cine.grid)[1]
+    wall = model_ventricle(find_ventricle(cine.labels(), cine.grid), cine.landmarks(), cine.grid)[1]
     return WallBasis(wall, Wendland.covering(wall.ellipsoid, 20))
 
 

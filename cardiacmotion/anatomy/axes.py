@@ -12,6 +12,8 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import USUAL_APEX_LPS, Volume, thick_axes
 
 LANDMARK_TOLERANCE_MM = 15.0
+PLAINLY_OPEN = 2.0
+"""One end's opening over the other's, in area. An apical aneurysm can be as wide as the base."""
 OPPOSITE_DEGREES = 155.0
 """Insertions farther apart than this do not say on which side the septum is: a large right ventricle spans 200."""
 
@@ -44,7 +46,7 @@ class Axes:
 
 def find_axes(outline: Outline, landmarks: Landmarks | None) -> Axes:
     """From the landmarks if given, and else from the outline's shape and its right ventricle."""
-    apex, base = _ends(outline)
+    apex, base = _ends(outline, None if landmarks is None else landmarks.base - landmarks.apex)
     if landmarks is None:
         return _axes(apex, base, _insertions(outline, apex, base))
     check_landmarks(landmarks, outline, apex, base)
@@ -57,7 +59,7 @@ def axes_from_landmarks(landmarks: Landmarks, to_right_ventricle: Array | None =
 
 def axes_of_cavity(cavity: Volume) -> Axes:
     """From a mask of the cavity alone."""
-    return _axes(*_ends(Outline(Volume(CAVITY * (cavity.voxels != 0).astype(np.uint8), cavity.grid))), None)
+    return _axes(*_ends(Outline.of_cavity(cavity)), None)
 
 
 def _axes(apex: Array, base: Array, insertions: Array | None, to_right_ventricle: Array | None = None) -> Axes:
@@ -81,8 +83,11 @@ def _axes(apex: Array, base: Array, insertions: Array | None, to_right_ventricle
     return Axes(apex, np.stack([x, y, z]), length_mm, septum)
 
 
-def _ends(outline: Outline) -> tuple[Array, Array]:
-    """The tip of the cavity and the centre of its opening."""
+def _ends(outline: Outline, stated: Array | None = None) -> tuple[Array, Array]:
+    """The tip of the cavity and the centre of its opening.
+
+    A `stated` way from one to the other stands, unless the cavity is plainly open at its other end.
+    """
     cavity = outline.points_lps(CAVITY)
     lining = boundary_between(outline.labels, CAVITY, WALL)
     is_open = length(lining.area_vector) > 0.02 * lining.areas_mm2.sum()
@@ -95,13 +100,18 @@ def _ends(outline: Outline) -> tuple[Array, Array]:
             up = unit(outline.labels.grid.lps_to_index[:, thick.argmax()])
         up = -up if ((offsets @ up) ** 3).sum() > 0 else up
 
+    opening = boundary_between(outline.labels, CAVITY, 0)
+    if stated is not None and stated @ up < 0:
+        outwards = opening.areas_mm2 * (opening.normals @ up)
+        if outwards[outwards > 0].sum() <= PLAINLY_OPEN * -outwards[outwards < 0].sum():
+            up = -up
+
     def end(direction: Array) -> Array:
         height = cavity @ direction
         half_voxel = np.abs(outline.labels.grid.steps_lps @ direction).max() / 2
         centre = cavity[height > height.max() - max(3.0, half_voxel)].mean(axis=0)
         return centre + (height.max() + half_voxel - centre @ direction) * direction
 
-    opening = boundary_between(outline.labels, CAVITY, 0)
     upper = (opening.centres_lps - cavity.mean(axis=0)) @ up > 0
     facing = opening.areas_mm2 * np.maximum(opening.normals @ up, 0) * upper
     base = facing @ opening.centres_lps / facing.sum() if is_open and facing.any() else end(up)

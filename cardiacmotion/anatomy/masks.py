@@ -25,11 +25,6 @@ class InterpolatedMask:
         self._mask = np.pad(mask.voxels, self._pad[:, None]).astype(np.float32)
         self._drawn = np.moveaxis(self._mask, self._axis or 0, 0).any(axis=(1, 2))
 
-    @property
-    def ends(self) -> Array:
-        """The indices at which a stack of thick slices begins and ends."""
-        return np.flatnonzero(self._drawn)[[0, -1]] + np.array([-1.5, -0.5])
-
     def distance(self, index: Array) -> Array:
         """In mm, positive inside. In a stack it is measured within the slices, and carries on past the ends."""
         return sample_linear(self._distances, index + self._pad)
@@ -44,13 +39,13 @@ class InterpolatedMask:
     @cached_property
     def _distances(self) -> Array:
         if self._axis is None:
-            return _signed_distance(self._mask > 0, self._spacing)
+            return signed_distance(self._mask > 0, self._spacing)
         slices, drawn = np.moveaxis(self._mask > 0, self._axis, 0), np.flatnonzero(self._drawn)
         nearest = (slices[drawn[np.abs(drawn - number).argmin()]] for number in range(len(slices)))
-        return np.stack([_signed_distance(mask, np.delete(self._spacing, self._axis)) for mask in nearest], self._axis)
+        return np.stack([signed_distance(mask, np.delete(self._spacing, self._axis)) for mask in nearest], self._axis)
 
 
-def _signed_distance(mask: Array, spacing: Array) -> Array:
+def signed_distance(mask: Array, spacing: Array) -> Array:
     """To the faces between the voxels, not to their centres."""
     inside, outside = (ndimage.distance_transform_edt(side, spacing) for side in (mask, ~mask))
     return (inside - outside - (mask - 0.5) * spacing.min()).astype(np.float32)

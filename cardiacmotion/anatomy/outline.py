@@ -8,9 +8,11 @@ from scipy import ndimage
 from cardiacmotion.anatomy.boundary import boundary_between
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
 
 CAVITY, WALL = 1, 2
+MOST_OVERHANG = 0.01
+"""Of the cavity, past a stack. An echo's apex may leave its volume, and is then left out."""
 CAVITY_RANGE_ML = (2.0, 1500.0)
 
 
@@ -21,6 +23,25 @@ class Outline:
     labels: Volume
     neighbour_lps: Array | None = None
     """(n, 3): where the largest other chamber, taken to be the right ventricle, touches the wall."""
+    cut_lps: Array | None = None
+    """(2, 3): a point of the mitral plane and its normal towards the atrium, where it cuts a thick slice."""
+
+    def share_below_cut(self, points_lps: Array, thickness_mm: float) -> Array:
+        """Of a layer of this thickness around each point, the share that belongs to the ventricle."""
+        if self.cut_lps is None:
+            return np.ones(points_lps.shape[:-1])
+        return np.clip(0.5 + (self.cut_lps[0] - points_lps) @ self.cut_lps[1] / thickness_mm, 0, 1)
+
+    def labels_on(self, grid: Grid) -> Volume:
+        """Each voxel by where its centre lies."""
+        voxels, box = np.zeros(grid.shape, np.uint8), grid.box_around(self.labels.grid.corners_lps())
+        points = grid.crop(box).points_lps()
+        voxels[box] = self.labels.at(points) * (self.share_below_cut(points, 1) > 0.5)
+        return Volume(voxels, grid)
+
+    @classmethod
+    def of_cavity(cls, mask: Volume) -> "Outline":
+        return cls(Volume(CAVITY * (mask.voxels != 0).astype(np.uint8), mask.grid))
 
     @property
     def masks(self) -> tuple[Array, Array]:
@@ -36,7 +57,7 @@ class Outline:
 
 def find_ventricle(drawn: Volume, image: Grid) -> Outline:
     """The cavity is the label that another encloses, whatever their values."""
-    labels = _numbered(drawn)
+    labels = numbered(drawn)
     if 1 in labels.grid.shape and not image.is_plane:
         raise InputError("the outline is drawn on a single slice; draw every slice, or give a 2D clip with --view")
     cavity, wall, neighbour = _roles(labels)
@@ -61,26 +82,29 @@ def find_ventricle(drawn: Volume, image: Grid) -> Outline:
     inside = image.contains(outline.labels.nonzero_lps()).mean()
     if inside < 0.7:
         raise InputError(f"the outline misses the image: only {inside:.0%} of it lies inside")
+    beyond = 1 - image.contains(outline.points_lps(CAVITY)).mean()
+    if thick_axes(image).any() and beyond > MOST_OVERHANG:
+        raise InputError(f"the outline overhangs the images: {beyond:.0%} of its cavity lies where there is no slice")
     return outline
 
 
 def lone_cavity(drawn: Volume) -> Volume | None:
     """The mask of an outline that has a single label, if that is a solid and not a wall."""
-    labels = _numbered(drawn)
+    labels = numbered(drawn)
     if labels.voxels.max() > 1:
         return None
     cavity = Volume(_filled(_largest_part(labels.voxels > 0)), labels.grid)
     return cavity if cavity.at(cavity.nonzero_lps().mean(axis=0)) else None
 
 
-def _numbered(drawn: Volume) -> Volume:
+def numbered(drawn: Volume) -> Volume:
     """The drawn part, with its labels numbered from 1. The background is the commonest value on the rim."""
-    voxels = drawn.voxels
+    voxels = np.nan_to_num(drawn.voxels) if drawn.voxels.dtype.kind == "f" else drawn.voxels
     values = np.unique(voxels)
     if len(values) == 1:
         raise InputError("the outline is empty")
     changes = min(np.count_nonzero(np.diff(voxels, axis=axis)) for axis in range(3) if voxels.shape[axis] > 1)
-    if len(values) > 255 or not np.isfinite(values).all() or changes > 0.5 * np.count_nonzero(voxels):
+    if len(values) > 255 or changes > 0.5 * np.count_nonzero(voxels):
         raise InputError(f"the outline looks like an image, not labels: it has {len(values)} grey values")
     rim = np.concatenate([voxels.take([0, -1], axis).ravel() for axis in range(drawn.grid.is_plane, 3)])
     background = 0 if 0 in values else values[np.bincount(np.searchsorted(values, rim)).argmax()]

@@ -6,9 +6,9 @@ from cardiacmotion.anatomy.axes import Axes, find_axes
 from cardiacmotion.anatomy.breath_holds import align_outline, find_slice_shifts
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.mesh import WallMesh, build_mesh
-from cardiacmotion.anatomy.outline import Outline, find_ventricle
+from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.anatomy.wall import Wall, fill_undrawn_slices, fit_wall
-from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.imaging.shifts import SliceShifts
 
 
@@ -28,10 +28,9 @@ class Ventricle:
         return self.shifts.grid
 
 
-def model_ventricle(drawn: Volume, landmarks: Landmarks | None, image: Grid) -> tuple[Ventricle, Wall, list[str]]:
+def model_ventricle(outline: Outline, landmarks: Landmarks | None, image: Grid) -> tuple[Ventricle, Wall, list[str]]:
     """The ventricle, its smooth wall, and notes on what had to be mended."""
-    outline, notes = find_ventricle(drawn, image), []
-    shifts = find_slice_shifts(outline, image)
+    shifts, notes = find_slice_shifts(outline, image), []
     if shifts.count:
         notes.append(f"Slices lay out of line, as after different breath-holds; {shifts.count} were moved into line.")
         outline = align_outline(outline, shifts)

@@ -1,6 +1,6 @@
 """Smooth endocardial and epicardial surfaces fitted to an outline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -65,8 +65,14 @@ class Wall:
 def fit_wall(outline: Outline, axes: Axes) -> Wall:
     """Fit both surfaces to the outline's voxel faces, leaving out the faces where it was merely cut off."""
     up = axes.directions_lps[2]
-    endocardium = boundary_between(outline.labels, CAVITY, WALL)
-    epicardium = boundary_between(outline.labels, WALL, 0)
+    endocardium, epicardium = (
+        replace(
+            faces,
+            areas_mm2=faces.areas_mm2
+            * outline.share_below_cut(faces.centres_lps, outline.labels.grid.spacing_mm.max()),
+        )
+        for faces in (boundary_between(outline.labels, CAVITY, WALL), boundary_between(outline.labels, WALL, 0))
+    )
     voxel_mm = np.abs(outline.labels.grid.steps_lps @ up).max()
 
     def level(faces: VoxelBoundary) -> Array:
@@ -131,7 +137,7 @@ def fill_undrawn_slices(wall: Wall) -> tuple[Outline, int]:
         points = labels.grid.points_lps().take(gap, axis)
         projections, _, height = wall.ellipsoid.project(wall.axes.to_heart(points))
         slices[gap][(height < np.add(*wall.heights(projections))) & (slices[gap] == 0)] = WALL
-    return Outline(Volume(voxels, labels.grid), wall.outline.neighbour_lps), len(gaps)
+    return replace(wall.outline, labels=Volume(voxels, labels.grid)), len(gaps)
 
 
 def _size(ellipsoid: Ellipsoid) -> float:

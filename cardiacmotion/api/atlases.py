@@ -59,7 +59,7 @@ def simulate_from_atlas(
     labels: LabelsInput | None = None,
     landmarks: LandmarksInput | None = None,
     *,
-    reference_frame: int = 0,
+    reference_frame: int | None = None,
     modality: str | None = None,
 ) -> SyntheticOutput:
     """Make one image beat with a group's mean. The image, `reference_frame` of `sequence`, should be end-diastole."""

@@ -15,7 +15,7 @@ from cardiacmotion.cohort.table import BATCH
 from cardiacmotion.cohort.workers import run_here, run_on_cluster
 from cardiacmotion.errors import InputError, anonymous_traceback, describe_failure
 from cardiacmotion.progress import Progress, silent
-from cardiacmotion.study.storage import RESULT
+from cardiacmotion.study.storage import check_result_target
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def batch(
 def _run_entry(entry: Entry, out: Path) -> str:
     try:
         folder, fingerprint = out / entry.folder_name, entry.fingerprint()
-        RESULT.check_target(folder)
+        check_result_target(folder)
         files: dict[str, Any] = {name: paths[0] if len(paths) == 1 else paths for name, paths in entry.files.items()}
         replace(getattr(cardiacmotion, entry.method)(**files, **entry.settings), fingerprint=fingerprint).save(folder)
     except Exception as error:

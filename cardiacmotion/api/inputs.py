@@ -55,7 +55,7 @@ def read_subject(
     view.check_frame(frame, "the reference frame")
     if labels is not None:
         drawn, found = as_labels(labels, "the outline", view.grid, frame)
-        if found != frame and frame != 0:
+        if frame not in (None, 0, found):
             raise InputError(f"the outline is drawn on frame {found}, but the reference frame is {frame}")
         view.check_frame(frame := found, "the outline's frame")
     return model_subject(view, frame, drawn, marks, settings)
@@ -73,13 +73,13 @@ def as_view(given: SequenceInput, plane: str | None = None) -> View:
     return view
 
 
-def as_labels(given: LabelsInput, role: str, image: Grid, frame: int) -> tuple[Volume, int]:
-    """The labels, and their frame: `frame`, unless a file of several frames is drawn on another."""
+def as_labels(given: LabelsInput, role: str, image: Grid, frame: int | None) -> tuple[Volume, int | None]:
+    """The labels, and their frame: `frame`, unless a file of several frames says otherwise."""
     labels, frame = _read_labels(given, role, image, frame)
     return labels_in_plane(labels, image, role, frame) if image.is_plane else (labels, frame)
 
 
-def _read_labels(given: LabelsInput, role: str, image: Grid, frame: int) -> tuple[Volume, int]:
+def _read_labels(given: LabelsInput, role: str, image: Grid, frame: int | None) -> tuple[Volume, int | None]:
     if isinstance(given, Volume):
         return given, frame
     paths = as_paths(given)

@@ -41,11 +41,15 @@ class DrawnOutline(Volume):
 
 @one_blas_thread()
 def outline(
-    sequence: SequenceInput, landmarks: LandmarksInput, *, reference_frame: int = 0, modality: str | None = None
+    sequence: SequenceInput,
+    landmarks: LandmarksInput,
+    *,
+    reference_frame: int | None = None,
+    modality: str | None = None,
 ) -> DrawnOutline:
     """Draw the ventricle on one frame of a sequence, or on a single 3D image."""
     settings, marks = Settings(reference_frame=reference_frame, modality=modality), as_landmarks(landmarks)
     view = as_view(sequence)
     view.check_frame(reference_frame, "the reference frame")
-    *_, drawn = draw_outline(view, reference_frame, marks, settings.modality)
-    return DrawnOutline(drawn.voxels, drawn.grid)
+    view, _, drawn = draw_outline(view.finite()[0], reference_frame or 0, marks, settings.modality)
+    return DrawnOutline(drawn.labels_on(view.grid).voxels, view.grid)

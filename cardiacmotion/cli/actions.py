@@ -7,11 +7,11 @@ from typing import Any
 import cardiacmotion
 from cardiacmotion.cli.console import finish, show_line, show_progress
 from cardiacmotion.errors import InputError
-from cardiacmotion.study.storage import RESULT
+from cardiacmotion.study.storage import RESULT, check_result_target
 
 
 def analyse(method: str, out: Path, scene: bool, **options: Any) -> None:
-    RESULT.check_target(out)
+    check_result_target(out)
     if scene:
         from cardiacmotion.mrml import check_available
 

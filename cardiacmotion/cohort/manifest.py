@@ -6,15 +6,21 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass, field, fields
+from difflib import SequenceMatcher
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from cardiacmotion import __version__
 from cardiacmotion.errors import InputError
+from cardiacmotion.io.files import read_image_file
 from cardiacmotion.io.tables import Row, read_table
 from cardiacmotion.settings import SETTINGS, value_type
 
 FILE_COLUMNS = ("sequence", "labels", "landmarks", "points", "regions")
+DETACHED_HEADERS = (".mhd", ".nhdr", ".hdr")
+NEAR_MISS = 0.8
+"""The share of two names' letters that they have in common, in order."""
 _YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _RESERVED = r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|cohort\.csv|batch\.json|contact-sheet\.html"
 
@@ -37,14 +43,8 @@ class Entry:
 
     def every_file(self) -> list[Path]:
         named = [path for paths in self.files.values() for path in paths]
-        detached = [
-            data
-            for path in named
-            if path.suffix.lower() in (".mhd", ".nhdr")
-            for data in path.parent.glob(glob.escape(path.stem) + ".*")
-        ]
-        found = [file for path in named for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
-        return [file for file in found + sorted(detached) if file.is_file()]
+        found = (file for path in named for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
+        return [file for file in found if file.is_file()]
 
     def fingerprint(self) -> str:
         """Changes with the files' contents, the settings and the software, but not with names or dates."""
@@ -52,13 +52,27 @@ class Entry:
         for path in self.every_file():
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
+            if path.suffix.lower() in DETACHED_HEADERS:  # only its reader knows where its data is
+                digest.update(read_image_file(path, "an image", planar=True).volumes.tobytes())
         return digest.hexdigest()
 
 
 def read_manifest(path: Path) -> list[Entry]:
     rows = read_table(path, "the manifest", ("subject", "method", "sequence"))
+    _check_columns([name for name in rows[0].cells if name])
     counts = Counter(row.text("subject").casefold() for row in rows)
     return [_entry(row, path.resolve().parent, counts[row.text("subject").casefold()] > 1) for row in rows]
+
+
+def _check_columns(names: list[str]) -> None:
+    """Other columns are the user's covariates, unless one is nearly a column of ours that is absent."""
+    ours = {"group", *FILE_COLUMNS, *(setting.name for kind in SETTINGS.values() for setting in fields(kind))}
+    for name, meant in product(sorted(set(names) - ours), sorted(ours - set(names))):
+        words, whole = name.split("_"), meant.split("_")
+        shortened = len(whole) > 1 and len(words) <= len(whole) and all(map(str.startswith, whole, words))
+        alike = SequenceMatcher(None, "".join(words), "".join(whole)).ratio() >= NEAR_MISS
+        if alike or (shortened and (len(words) > 1 or name == "reference")):
+            raise InputError(f"the manifest's column '{name}' is nearly '{meant}'; spell it so, or name it unlike ours")
 
 
 def _entry(row: Row, folder: Path, repeated: bool) -> Entry:

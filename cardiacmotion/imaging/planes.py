@@ -50,7 +50,7 @@ def check_volumes(view: View) -> None:
         raise InputError(f"the sequence has fewer than three slices; if they are the frames of a 2D clip, {GIVE_VIEW}")
 
 
-def labels_in_plane(labels: Volume, plane: Grid, role: str, frame: int) -> tuple[Volume, int]:
+def labels_in_plane(labels: Volume, plane: Grid, role: str, frame: int | None) -> tuple[Volume, int | None]:
     """2D labels laid in the plane, and their frame. They may be drawn on a clip whose third axis is time."""
     frames, grid = plane_frames(labels.voxels[None], labels.grid, role), plane_grid(labels.grid)
     if abs(grid.steps_lps[0] @ plane.steps_lps[0]) < 0.999:
@@ -60,7 +60,7 @@ def labels_in_plane(labels: Volume, plane: Grid, role: str, frame: int) -> tuple
         areas = np.count_nonzero(frames, axis=(1, 2, 3))
         if (areas[areas > 0] < areas.max() / 3).any():  # a ventricle tapers to nothing, and a beating one does not
             raise InputError(f"{role} is drawn in 3D; {DROP_VIEW}")
-        place = frame = drawn_frame(frames, role, frame)
+        place = frame = drawn_frame(frames, role, frame or 0)
     return replace(labels, voxels=frames[place], grid=replace(grid, origin_lps=plane.flattened(grid.origin_lps))), frame
 
 

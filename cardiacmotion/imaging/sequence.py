@@ -26,8 +26,6 @@ class ImageSequence:
             raise InputError(f"voxels of shape {self.voxels.shape} are not frames on a {self.grid.shape} grid")
         if len(self) > MOST_FRAMES_IN_CLIP:
             raise InputError(f"the sequence has {len(self)} frames; the limit is {MOST_FRAMES_IN_CLIP}")
-        if self.voxels.dtype.kind == "f" and not all(np.isfinite(frame).all() for frame in self.voxels):
-            raise InputError("the sequence holds values that are not numbers (NaN or infinity)")
 
     def __len__(self) -> int:
         return len(self.voxels)
@@ -49,6 +47,14 @@ class ImageSequence:
         return replace(
             self, voxels=self.voxels[chosen], times_ms=None if self.times_ms is None else self.times_ms[chosen]
         )
+
+    def finite(self) -> tuple[Self, Array]:
+        """With the darkest value in place of NaN and infinity, which resampling leaves, and where those were."""
+        if self.voxels.dtype.kind != "f" or all(np.isfinite(frame).all() for frame in self.voxels):
+            return self, np.zeros((0, 3))
+        known = np.isfinite(self.voxels)
+        filled = np.where(known, self.voxels, self.voxels.min(where=known, initial=0))
+        return replace(self, voxels=filled), self.grid.to_lps(np.argwhere(~known.all(axis=0)))
 
     def check_frame(self, frame: int | None, name: str) -> None:
         if frame is not None and not 0 <= frame < len(self):

@@ -1,6 +1,8 @@
 """Output folders that are whole or absent, and that never cost the user a file."""
 
 import json
+import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -11,6 +13,9 @@ from typing import Any
 
 from cardiacmotion import __version__
 from cardiacmotion.errors import InputError
+
+SYSTEM_FILES = re.compile(r"\.DS_Store|\._.*|\.directory|Thumbs\.db|desktop\.ini", re.IGNORECASE)
+"""What file managers leave in any folder that they show."""
 
 
 @dataclass(frozen=True)
@@ -43,12 +48,14 @@ class Format:
             raise InputError("the output folder cannot be the current folder or one above it; name a folder inside")
         if not next(place for place in (out, *out.parents) if place.exists()).is_dir():
             raise InputError("the output folder's name is taken by a file")
-        present = list(out.iterdir()) if out.exists() else []
+        present = [path for path in out.glob("*") if not SYSTEM_FILES.fullmatch(path.name)]
         index = self._index(out)
         if present and index is None:
             raise InputError(f"the output folder holds files and is not an earlier {self.name}; name a new folder")
         own = {self.index, *index["files"]} if index else set()
-        return [path for path in out.rglob("*") if not path.is_dir() and path.relative_to(out).as_posix() not in own]
+        own |= {folder.as_posix() for name in own for folder in Path(name).parents}
+        found = (Path(root, name) for root, folders, files in os.walk(out) for name in folders + files)
+        return [path for path in found if path.is_symlink() or path.relative_to(out).as_posix() not in own]
 
     @contextmanager
     def writing(self, out: Path, index: dict[str, Any]) -> Iterator[Path]:
@@ -64,6 +71,9 @@ class Format:
             files = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())
             for added in self.check_target(out):
                 kept = draft / added.relative_to(out)
+                if added.is_dir() and not added.is_symlink() and not kept.is_file():
+                    kept.mkdir(parents=True, exist_ok=True)
+                    continue
                 if kept.exists():
                     raise InputError(f"the output folder has a file of your own named {kept.name}; move it first")
                 kept.parent.mkdir(parents=True, exist_ok=True)

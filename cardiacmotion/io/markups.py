@@ -17,6 +17,8 @@ SCHEMA = (
     "https://raw.githubusercontent.com/slicer/slicer/master/Modules/Loadable/Markups/"
     "Resources/Schema/markups-schema-v1.0.3.json#"
 )
+NOT_PLACED = ("0", "1", "3")
+"""Undefined, previewed and missing, in the column that Slicer writes after those that a `.fcsv` names."""
 _TO_LPS = {"LPS": np.ones(3), "RAS": RAS_TO_LPS, "1": np.ones(3), "0": RAS_TO_LPS}
 NamedPoints = list[tuple[str, Array]]
 
@@ -60,4 +62,5 @@ def _from_fcsv(path: Path) -> NamedPoints:
     system = re.search(r"CoordinateSystem\s*=\s*(\w+)", text, re.IGNORECASE)
     to_lps = _TO_LPS[system[1].upper() if system else "RAS"]
     rows = [row for row in csv.reader(text.splitlines()) if any(row) and not row[0].lstrip().startswith("#")]
-    return [(row[11], np.array(row[1:4], float) * to_lps) for row in rows]
+    placed = (row for row in rows if "".join(row[14:15]).strip() not in NOT_PLACED)
+    return [(row[11], np.array(row[1:4], float) * to_lps) for row in placed]

@@ -22,7 +22,7 @@ _SIGNS = {"ras": (-1, -1, 1), "las": (1, -1, 1)}
 def read_nrrd(path: Path, role: str) -> ImageFile:
     try:
         with path.open("rb") as file:
-            header = nrrd.read_header(file)
+            header = nrrd.read_header(line.decode("utf-8", "replace") for line in file)  # pynrrd drops accents
             check_size(int(np.prod(header["sizes"], dtype=object)), role)
             spatial, listed = _axes(header, role)
             voxels = _voxels(header, file, path)

@@ -44,7 +44,7 @@ def frame_order(paths: Sequence[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: [int(number) for number in re.findall(r"\d+", str(path))])
 
 
-def read_labels(path: Path, role: str, frame: int = 0, planar: bool = False) -> tuple[Volume, int]:
+def read_labels(path: Path, role: str, frame: int | None = None, planar: bool = False) -> tuple[Volume, int | None]:
     """A label image or a Slicer segmentation, and its frame.
 
     Of a 4D file, `frame` is taken; if that is blank and just one other is drawn, that one.
@@ -64,7 +64,7 @@ def read_labels(path: Path, role: str, frame: int = 0, planar: bool = False) -> 
         return Volume(flatten_segments(masks), file.grid, dict(enumerate(names, 1))), frame
     if len(file.volumes) == 1:
         return Volume(file.volumes[0], file.grid), frame
-    frame = drawn_frame(file.volumes, role, frame)
+    frame = drawn_frame(file.volumes, role, frame or 0)
     return Volume(file.volumes[frame].copy(), file.grid), frame
 
 

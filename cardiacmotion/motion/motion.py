@@ -47,6 +47,13 @@ class Motion:
         """(frames, ..., 3): points on the reference frame, through every frame."""
         return np.stack(threaded_map(lambda frame: self.move(points_lps, frame), range(len(self))))
 
+    def referred_to(self, frame: int, grid: Grid) -> "Motion":
+        """The same motion from another reference frame, on a grid around the heart there."""
+        nodes = grid.points_lps()
+        shifts = self.trajectories(self.move(nodes, self.reference_frame, frame)) - nodes
+        shifts[frame] = 0
+        return Motion(grid, quantise(np.ascontiguousarray(np.moveaxis(shifts, -1, 1))), frame)
+
     def volume_ratios(self, frame: int) -> Array:
         """det F in each cell between the grid's nodes, (k - 1, j - 1, i - 1). It is negative where space folds."""
         return volume_ratios(self.displacements[frame], self.grid)

@@ -13,6 +13,7 @@ from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.writing import frame_index
 from cardiacmotion.mrml.building import fill_images, fill_table, segmentation_node, surface, transform_node, wall_node
+from cardiacmotion.mrml.cohort_rows import IDENTITY, adopt_stored_rows
 from cardiacmotion.mrml.display import colour_wall
 from cardiacmotion.mrml.nodes import MODALITY, NOTES, SLICE_THICKNESS, Group, Node
 from cardiacmotion.mrml.playing import add_chart, add_playing, ensure_browser, index_of
@@ -41,7 +42,9 @@ def add_result(
         raise InputError("the sequence has fewer frames than the result")
     with Group.building(scene, "result", name) as group:
         _fill(group, result, images)
+    adopt_stored_rows(scene)  # before a node's ID is freed for another
     for earlier in replaced:
+        group.set_note(IDENTITY, earlier.note(IDENTITY))
         earlier.remove()
     if replaced:
         group.rename(name)
@@ -55,6 +58,7 @@ def _fill(group: Group, result: Result, images: Node | None) -> None:
         "method": result.method,
         "summary": {name: result.summary[name] for name in ("frames", "first_frame", "es_frame")},
         "description": result.describe(),
+        "corrected": bool(result.corrected_frames),
         "poor": measures.segments.poor(),
         "worst_frame": result.worst_frame,
         "browser_start": 0 if images and images.GetNumberOfDataNodes() > len(frames) else result.first_frame,

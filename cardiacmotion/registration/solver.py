@@ -8,6 +8,8 @@ from scipy import linalg, optimize
 from cardiacmotion.arrays import Array
 from cardiacmotion.registration.energies.energy import Energy, Hessian, Term
 
+SLOW_MODES = 30
+
 
 def minimise(terms: Sequence[Term], start: Array, reference: int, *, iterations: int, steps: int) -> Array:
     """Gauss-Newton `iterations` on the terms' sum, each of some L-BFGS `steps`. The first term is the main evidence."""
@@ -29,10 +31,20 @@ class Solver:
     def __init__(self, main: Hessian, others: Sequence[Hessian], reference: int) -> None:
         self._free = np.arange(len(main.time)) != reference
         parts = [(part.time[np.ix_(self._free, self._free)], part.space_float32) for part in (main, *others)]
-        typical = [np.trace(part.time) / len(part.time) * part.space for part in (main, *others)]
+        self._time = np.linalg.eigh(sum(time * np.trace(space) for time, space in parts))[1]
+        # At a high frame rate the fastest modes are so stiff that they would decide the basis, and stall the slow ones.
+        slow = self._time[:, :SLOW_MODES]
+        typical = [
+            (
+                np.trace(part.time) / len(part.time)
+                if len(time) <= SLOW_MODES
+                else ((time @ slow) * slow).sum() / SLOW_MODES
+            )
+            * part.space
+            for part, (time, _) in zip((main, *others), parts, strict=True)
+        ]
         total = np.sum(typical, axis=0)
         total[np.diag_indices_from(total)] += 1e-6 * np.trace(total) / len(total)
-        self._time = np.linalg.eigh(sum(time * np.trace(space) for time, space in parts))[1]
         self._space = linalg.eigh(typical[0], total)[1].astype(np.float32)
         diagonal = sum(
             np.outer(((time @ self._time) * self._time).sum(0), ((space @ self._space) * self._space).sum(0))

@@ -11,13 +11,14 @@ from cardiacmotion.parallel import one_blas_thread, threaded_map
 from cardiacmotion.reports.paraview import write_moving_wall
 from cardiacmotion.reports.result_report import write_report
 from cardiacmotion.study.result import Result, strained_wall
-from cardiacmotion.study.storage import ARRAYS, RESULT, result_arrays
+from cardiacmotion.study.storage import ARRAYS, RESULT, check_result_target, result_arrays
 from cardiacmotion.study.tables import result_tables
 
 
 @contextmanager
 def writing_result(result: Result, out: Path) -> Iterator[Path]:
     """The draft of the folder, with the result's files in it. More can be added before it takes its place."""
+    check_result_target(out, bool(result.corrected_frames))
     with one_blas_thread(), RESULT.writing(out, result.summary) as folder:
         jobs: list[Callable[[], None]] = [
             lambda: write_report(result, folder / "report.html"),

@@ -6,6 +6,7 @@ from typing import Any
 
 import cardiacmotion
 from cardiacmotion.errors import InputError
+from cardiacmotion.mrml.cohort_rows import adopt_stored_rows, in_scene, reference_to, referred_to
 from cardiacmotion.mrml.nodes import Group, Node, as_group, is_a, table_rows
 from cardiacmotion.scene.study_logic import File, StudyLogic
 
@@ -13,7 +14,7 @@ COHORT_COLUMNS = ("subject", "group", "result")
 
 
 class AtlasLogic(StudyLogic):
-    """An atlas is a `Group`, like a result. A cohort is a table node, whose results are folders or results' IDs."""
+    """An atlas is a `Group`, like a result. A cohort is a table node, whose results are folders or are in the scene."""
 
     method = "fit"
     sample = "cine"
@@ -27,11 +28,10 @@ class AtlasLogic(StudyLogic):
         return cohort
 
     def addToCohort(self, cohort: Node, subject: str, group: str, result: Group | Node | File) -> None:
-        record: Any = result.record if isinstance(result, Group) else result
-        row = cohort.AddEmptyRow()
-        for column, text in enumerate(
-            (subject, group, record.GetID() if is_a(record, "vtkMRMLTextNode") else str(record))
-        ):
+        result = (isinstance(result, str) and self.scene.GetNodeByID(result)) or result
+        held = isinstance(result, Group) or is_a(result, "vtkMRMLTextNode")
+        place, row = reference_to(as_group(result)) if held else str(result), cohort.AddEmptyRow()
+        for column, text in enumerate((subject, group, place)):
             cohort.SetCellText(row, column, text)
 
     def readCohort(self, cohort: Node, path: File) -> None:
@@ -59,10 +59,14 @@ class AtlasLogic(StudyLogic):
         from cardiacmotion.mrml.atlas_nodes import add_atlas
 
         if is_a(cohort, "vtkMRMLTableNode"):
+            adopt_stored_rows(self.scene)
             cohort = [(row["subject"].strip(), row["group"].strip(), row["result"]) for row in table_rows(cohort)]
         rows = []
         for subject, group, result in cohort:
-            result = (isinstance(result, str) and self.scene.GetNodeByID(result)) or result
+            if isinstance(result, str) and in_scene(result):
+                result = self.scene.GetNodeByID(result) or referred_to(self.scene, result)
+            if result is None:
+                raise InputError(f"the result of subject '{subject}' can no longer be told in the scene; add it again")
             if isinstance(result, Group) or is_a(result, "vtkMRMLTextNode"):
                 result = member_of(self.getResult(result), f"the result of subject '{subject}'")
             rows.append((subject, group, result))

@@ -83,7 +83,10 @@ class StudyLogic:
         wait: bool = True,
         **settings: Any,
     ) -> Any:
-        """The result. It replaces this module's earlier one for the sequence. `settings` are the command's options."""
+        """The result. It replaces this module's earlier one for the sequence, unless that was corrected.
+
+        `settings` are the command's options.
+        """
         from cardiacmotion.mrml import reading
 
         arguments = {
@@ -100,7 +103,7 @@ class StudyLogic:
             earlier = [
                 group for group in self.results() if group["images"] is sequence and group.note("method") == self.method
             ]
-            return self._show(result, sequence, earlier)
+            return self._show(result, sequence, [group for group in earlier if not _corrected(group)])
 
         return self._run(getattr(cardiacmotion, self.method), arguments | settings, finish, wait)
 
@@ -185,3 +188,8 @@ class StudyLogic:
     @staticmethod
     def _run(function: Callable[..., Any], arguments: dict[str, Any], finish: Callable[[Any], Any], wait: bool) -> Any:
         return finish(function(**arguments)) if wait else Job(function, arguments, finish)
+
+
+def _corrected(result: Group) -> bool:
+    """The first release has it only in the description."""
+    return bool(result.note("corrected")) or "The user corrected" in " ".join(result.note("description") or [])

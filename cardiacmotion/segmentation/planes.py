@@ -1,6 +1,7 @@
 """Short-axis planes through a ventricle, on which its first outline is drawn ray by ray."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from scipy import ndimage
@@ -14,6 +15,8 @@ RAYS = 60
 ANGLES = 2 * np.pi * np.arange(RAYS) / RAYS
 FAN = np.stack([np.cos(ANGLES), np.sin(ANGLES)], axis=1)
 PLANES_IN_VOLUME = 22
+FADE = 0.4
+"""Of the slices' spacing, over which an end slice comes to count in full."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,20 @@ class Planes:
         return cls(
             axes.to_lps(np.outer(levels * axes.length_mm, [0, 0, 1])), np.stack([first, second, normal]), levels, True
         )
+
+    def choices(self) -> list[tuple[float, "Planes"]]:
+        """With and without each end slice that the apex or the base has only just passed, and the weight of each.
+
+        Blending their outlines keeps a slice from arriving all at once as a click moves.
+        """
+        if not self.acquired or len(self.levels) < 4:
+            return [(1.0, self)]
+        first, last = np.minimum(np.array([self.levels[0], 1 - self.levels[-1]]) / (FADE * np.diff(self.levels)[0]), 1)
+        return [
+            (a * b, replace(self, origins_lps=self.origins_lps[start:stop], levels=self.levels[start:stop]))
+            for (a, start), (b, stop) in product(((first, 0), (1 - first, 1)), ((last, None), (1 - last, -1)))
+            if a * b > 0
+        ]
 
     def to_lps(self, points: Array) -> Array:
         """From (planes, ..., 2) in mm."""

@@ -39,14 +39,17 @@ def measured_cells(mesh: WallMesh, quality: Array) -> Array:
     return mesh.drawn & (quality.mean(axis=0) >= LEAST_QUALITY)
 
 
-def segment_shares(mesh: WallMesh, oriented: bool) -> dict[str, Array]:
+def segment_shares(ventricle: Ventricle) -> dict[str, Array]:
     """Each cell's share in each segment.
 
     The global figures weigh the wall by its length from base to apex, not by its area. Longitudinal strain
-    is then the shortening of the whole meridian, and the others are means over short-axis levels.
+    is then the shortening of the meridian, and the others are means over short-axis levels. The apical cap is left
+    out, because slices and sectors show it too poorly; only a plane, which cuts it, has it in.
     """
+    mesh, oriented = ventricle.mesh, ventricle.axes.oriented
+    counted = (mesh.segments != APEX) | ventricle.grid.is_plane
     segments = {str(number): mesh.segments == number for number in range(1, APEX + 1)} if oriented else {}
-    return segments | {GLOBAL: length(cell_edges(mesh.nodes_lps[1])[1]) / mesh.areas_mm2}
+    return segments | {GLOBAL: counted * length(cell_edges(mesh.nodes_lps[1])[1]) / mesh.areas_mm2}
 
 
 def drawn_shares(ventricle: Ventricle, labels: Volume) -> dict[str, Array]:

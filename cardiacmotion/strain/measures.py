@@ -21,6 +21,9 @@ from cardiacmotion.strain.volumes import chamber_volumes
 Obstacle = str | bool | None
 """Why a figure cannot be given. Anything but a text is no obstacle."""
 MUSCLE_G_PER_ML = 1.05
+SHORTEST_SYSTOLE_MS = 150.0
+STILL_CHANGING = 0.6
+"""Of the volume's fastest change."""
 SAME_VOLUME = 0.02
 """The outlined frame is end-diastole unless another's cavity is larger by this share, which drift can fake."""
 
@@ -81,7 +84,7 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
     in_view = cells_in_view(ventricle.axes, ventricle.grid)
     (segments, segment_gaps), (regions, region_gaps) = (
         region_curves(cells, evidence.quality, mesh, mesh.areas_mm2 * in_view, shares)
-        for shares in (segment_shares(mesh, ventricle.axes.oriented), evidence.drawn_regions)
+        for shares in (segment_shares(ventricle), evidence.drawn_regions)
     )
     usable = measured_cells(mesh, evidence.quality)
     cells[:, ~usable] = np.nan
@@ -99,15 +102,15 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
     early, late = (
         chosen is None
         and not evidence.closed
-        and _cut_short(volumes[:, 0], frame)
+        and _cut_short(volumes[:, 0], frame, ed + es - frame, evidence.times_ms)
         and f"the clip stops short of {name}"
         for name, frame, chosen in (("end-diastole", ed, settings.ed_frame), ("end-systole", es, settings.es_frame))
     )
     unfit, no_ed = untracked or early or late, early or (ed != motion.reference_frame and untracked)
-    (edv, wall), esv, surface = volumes[ed], volumes[es, 0], settings.body_surface_m2
+    (edv, esv), wall, surface = volumes[[ed, es], 0], volumes[motion.reference_frame, 1], settings.body_surface_m2
     for name, value, obstacle in (
         ("edv_ml", edv, no_ed),
-        ("mass_g", MUSCLE_G_PER_ML * wall, one_plane or no_ed),
+        ("mass_g", MUSCLE_G_PER_ML * wall, one_plane),
         ("esv_ml", esv, untracked or late),
     ):
         found.report({name: value}, obstacle)
@@ -175,8 +178,15 @@ def _phases(cavity_ml: Array, reference: int, settings: Settings) -> tuple[int, 
     return ed, es
 
 
-def _cut_short(cavity_ml: Array, frame: int) -> bool:
-    """Whether a frame is at an end of a clip whose volume is still changing fast there."""
+def _cut_short(cavity_ml: Array, frame: int, other: int, times_ms: Array | None) -> bool:
+    """Whether a frame ends a clip too soon after the `other` phase, or while the volume still changes fast.
+
+    Two frames are taken to be end-diastole and end-systole.
+    """
     steps = np.abs(np.diff(cavity_ml))
     ends = {0: steps[0], len(steps): steps[-1]}
-    return len(cavity_ml) > 4 and frame in ends and bool(ends[frame] > 0.6 * steps.max())
+    if frame not in ends or len(steps) == 1:
+        return False
+    soon = times_ms is not None and abs(times_ms[frame] - times_ms[other]) < SHORTEST_SYSTOLE_MS
+    # In a few frames, a smooth start and stop hardly show, so only the last frame is judged.
+    return bool(soon or ((len(steps) > 3 or frame > 0) and ends[frame] > STILL_CHANGING * steps.max()))

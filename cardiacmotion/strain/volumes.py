@@ -4,7 +4,7 @@ import numpy as np
 
 from cardiacmotion.anatomy.apical import mitral_hinges
 from cardiacmotion.anatomy.boundary import boundary_between
-from cardiacmotion.anatomy.outline import CAVITY, WALL
+from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, length, unit
 from cardiacmotion.imaging.grid import Volume
@@ -18,19 +18,20 @@ def chamber_volumes(ventricle: Ventricle, motion: Motion) -> Array:
     """(frames, 2): the cavity's and the wall's volumes in ml. A plane does not give the wall's."""
     if ventricle.grid.is_plane:
         return np.column_stack([disc_volumes(ventricle, motion), np.full(len(motion), np.nan)])
-    return carry_volumes(ventricle.outline.labels, motion)
+    return carry_volumes(ventricle.outline, motion)
 
 
-def carry_volumes(labels: Volume, motion: Motion) -> Array:
+def carry_volumes(outline: Outline, motion: Motion) -> Array:
     """They come from det F, so voxels do not round them."""
-    cells = np.array(motion.grid.shape) - 1
+    labels, cells = outline.labels, np.array(motion.grid.shape) - 1
     parts = np.ceil(labels.grid.spacing_mm / motion.grid.spacing_mm.min()).astype(int)
     inside = (np.indices(parts).reshape(3, -1).T + 0.5) / parts - 0.5
     content = []
     for label in (CAVITY, WALL):
         points = labels.grid.to_lps(np.argwhere(labels.voxels == label)[:, None] + inside)
         cell = np.ravel_multi_index(tuple(motion.grid.to_index(points).reshape(-1, 3).astype(int).T), cells, "clip")
-        content.append(np.bincount(cell, minlength=cells.prod()) * labels.grid.voxel_ml / len(inside))
+        shares = outline.share_below_cut(points, (labels.grid.spacing_mm / parts)[labels.grid.slice_axis]).ravel()
+        content.append(np.bincount(cell, shares, cells.prod()) * labels.grid.voxel_ml / len(inside))
     contents = np.array(content)
     return np.array(threaded_map(lambda frame: contents @ motion.volume_ratios(frame).ravel(), range(len(motion))))
 

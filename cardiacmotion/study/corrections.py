@@ -7,7 +7,8 @@ import numpy as np
 from cardiacmotion.anatomy.apical import revolved_wall
 from cardiacmotion.anatomy.breath_holds import align_outline
 from cardiacmotion.anatomy.mesh import build_mesh
-from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle, lone_cavity
+from cardiacmotion.anatomy.outline import WALL, Outline, find_ventricle, lone_cavity
+from cardiacmotion.anatomy.skipped_slices import fill_skipped_slices
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.anatomy.wall import fit_wall
 from cardiacmotion.arrays import Array, length
@@ -18,6 +19,7 @@ from cardiacmotion.motion.motion import Motion
 from cardiacmotion.polyaffine.projection import project
 from cardiacmotion.registration.constraints import ENDOCARDIUM, EPICARDIUM, ContourPoints
 from cardiacmotion.registration.correction import drag, meet_constraints
+from cardiacmotion.registration.drawn_contours import contour_points
 from cardiacmotion.strain.measures import measure
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import snapshot_labels
@@ -39,12 +41,13 @@ def correct_result(found: Result, outlines: list[tuple[int, Volume]], points: li
     contours = found.corrections
     for frame, labels in sorted(outlines, key=lambda item: found.place_of(item[0]) != reference):
         place, role = found.place_of(frame), f"the outline of frame {frame}"
-        outline, cavity_only = _outline(labels, ventricle)
-        new = ContourPoints.of_outline(place, outline, cavity_only)
-        if np.median(_misses_mm(new, ventricle, motion)) > FARTHEST_MM or (cavity_only and place == reference):
+        outline = _outline(labels, ventricle)
+        new = contour_points(outline, place, ventricle, motion)
+        wall_lacking = place == reference and not (outline.labels.voxels == WALL).any()
+        if wall_lacking or not len(new.frames) or np.median(_misses_mm(new, ventricle, motion)) > FARTHEST_MM:
             raise InputError(f"{role} is not near the tracked wall, or lacks a wall that the outlined frame needs")
         if place == reference:
-            ventricle = _with_outline(ventricle, outline)
+            ventricle = _with_outline(ventricle, _cut_alike(outline, ventricle.outline))
         else:
             contours = contours[contours.frames != place] + new
     for frame, given in points:
@@ -68,24 +71,41 @@ def correct_result(found: Result, outlines: list[tuple[int, Volume]], points: li
         polyaffine=project(motion, ventricle, measures.ed_frame),
         snapshots=replace(found.snapshots, labels=labels_now),
         corrections=contours,
+        corrected_frames=tuple(sorted({*found.corrected_frames, *(frame for frame, _ in outlines + points)})),
         notes=(*found.notes, note),
         beats=(),
     )
 
 
-def _outline(drawn: Volume, ventricle: Ventricle) -> tuple[Outline, bool]:
+def _outline(drawn: Volume, ventricle: Ventricle) -> Outline:
+    drawn = drawn if ventricle.grid.is_plane else fill_skipped_slices(drawn)[0]
     cavity = lone_cavity(drawn)
-    outline = (
-        Outline(Volume(CAVITY * cavity.voxels.astype(np.uint8), cavity.grid))
-        if cavity
-        else find_ventricle(drawn, ventricle.grid)
+    return align_outline(
+        Outline.of_cavity(cavity) if cavity else find_ventricle(drawn, ventricle.grid), ventricle.shifts
     )
-    return align_outline(outline, ventricle.shifts), not (outline.labels.voxels == WALL).any()
+
+
+def _cut_alike(new: Outline, old: Outline) -> Outline:
+    """Labels cannot show that the base cuts a slice. If they end on the slice that they did, it still does."""
+    if old.cut_lps is None:
+        return new
+    point, normal = old.cut_lps
+    top_mm, spacing = ((new.labels.nonzero_lps() - point) @ normal).max(), old.labels.grid.spacing_mm.max()
+    if not -spacing - 1e-3 < top_mm < 1e-3:
+        return new
+    grid = old.labels.grid.padded(np.ceil(FARTHEST_MM / old.labels.grid.spacing_mm).astype(int))
+    points = grid.points_lps()
+    voxels = np.where((points - point) @ normal > top_mm + spacing / 2, old.labels.at(points), new.labels.at(points))
+    return replace(old, labels=Volume(voxels, grid))
 
 
 def _with_outline(ventricle: Ventricle, outline: Outline) -> Ventricle:
-    wall = (revolved_wall if ventricle.grid.is_plane else fit_wall)(outline, ventricle.axes)
-    return replace(ventricle, outline=outline, mesh=build_mesh(wall))
+    """The mesh moves by as much as the fitted wall does, so an outline that has not changed leaves it as it was."""
+    model = revolved_wall if ventricle.grid.is_plane else fit_wall
+    before, after = (build_mesh(model(labels, ventricle.axes)) for labels in (ventricle.outline, outline))
+    nodes = ventricle.mesh.nodes_lps + after.nodes_lps - before.nodes_lps
+    drawn = np.where(before.drawn == after.drawn, ventricle.mesh.drawn, after.drawn)
+    return replace(ventricle, outline=outline, mesh=replace(ventricle.mesh, nodes_lps=nodes, drawn=drawn))
 
 
 def _on_surfaces(named: NamedPoints, frame: int, place: int, ventricle: Ventricle, motion: Motion) -> ContourPoints:

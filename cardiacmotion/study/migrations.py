@@ -1,12 +1,16 @@
 """Brings a stored result's summary up to the current format."""
 
+import re
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from cardiacmotion.anatomy.outline import CAVITY, WALL
+from cardiacmotion.arrays import length
 from cardiacmotion.imaging.grid import thick_axes
 from cardiacmotion.io.archive import Stored, stored_grid
+from cardiacmotion.registration.constraints import ContourPoints
 
 
 def migrated(summary: dict[str, Any], arrays: Stored) -> dict[str, Any]:
@@ -20,3 +24,15 @@ def _from_version_1(summary: dict[str, Any], arrays: Stored) -> dict[str, Any]:
     echo = arrays["textured"] or (blood < wall and not stack)
     view = {"kind": "stack" if stack else "volume", "name": None, "slice_thickness_mm": None}
     return summary | {"modality": "echo" if echo else "cine", "views": [view]}
+
+
+def corrected_frames(summary: dict[str, Any]) -> list[int]:
+    """Version 1 has them only in its notes."""
+    noted = re.findall(r"The user corrected frame ([\d, ]+)", " ".join(summary.get("notes", [])))
+    return list(summary.get("corrected_frames") or sorted(set(map(int, re.findall(r"\d+", " ".join(noted))))))
+
+
+def stored_corrections(arrays: Stored) -> ContourPoints:
+    """Version 1 also has points on the ends of a stack. Its motion keeps their effect, but they are not asked again."""
+    points = ContourPoints(*(arrays[f"pin_{part.name}"] for part in fields(ContourPoints)))
+    return points[length(arrays["pin_steps_lps"]) == 0] if "pin_steps_lps" in arrays else points

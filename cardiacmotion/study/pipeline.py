@@ -6,28 +6,22 @@ from operator import itemgetter
 
 import numpy as np
 
-from cardiacmotion.anatomy.mesh import WallMesh
-from cardiacmotion.anatomy.outline import CAVITY, WALL
+from cardiacmotion.anatomy.outline import CAVITY
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.cycle import find_cycle
 from cardiacmotion.imaging.grid import Grid, Volume
-from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.imaging.view import Exam
-from cardiacmotion.polyaffine.pipeline import fit_regions
 from cardiacmotion.polyaffine.projection import project
-from cardiacmotion.polyaffine.transform import Polyaffine
 from cardiacmotion.progress import Progress, part
-from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.extension import motion_grid
-from cardiacmotion.registration.fitting import Fit
-from cardiacmotion.registration.search import fit_in_plane
 from cardiacmotion.settings import Settings, TrackSettings
 from cardiacmotion.strain.curves import drawn_shares
 from cardiacmotion.strain.measures import Evidence, measure
-from cardiacmotion.strain.quality import tracking_quality
+from cardiacmotion.strain.quality import border_quality, tracking_quality
 from cardiacmotion.strain.timing import FEWEST_FRAMES
 from cardiacmotion.study.beats import find_beats
+from cardiacmotion.study.estimation import estimate_motion, prepare_fit
+from cardiacmotion.study.frame_checks import check_frame_order, check_slices_in_step, is_one_beat
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import take_snapshots
 from cardiacmotion.study.subject import Subject
@@ -47,9 +41,10 @@ def analyse(
     if settings.frame_time_ms is not None:
         times_ms = settings.frame_time_ms * np.arange(len(exam.outlined))
         exam = replace(exam, views=tuple(replace(view, times_ms=times_ms) for view in exam.views))
-    shares = {} if regions is None else _region_shares(regions, subject)
+    if regions is not None:
+        _check_regions(regions, subject)
     _check_points(points_lps, motion_grid(subject.wall))
-    beats = find_beats(exam.outlined, subject.ventricle.mesh.nodes_lps, settings.reference_frame)
+    beats = find_beats(exam.outlined, subject.ventricle.mesh.nodes_lps, subject.reference_frame)
     own, notes = beats[0][0], subject.notes
     _check_beat(own, settings)
     if len(own) < len(exam.outlined):
@@ -59,7 +54,7 @@ def analyse(
     for number, (frames, like) in enumerate(chosen[::-1]):  # the outlined beat comes last, and only it is kept
         local = settings if frames is own else replace(settings, reference_frame=like, ed_frame=None, es_frame=None)
         share = part(progress, number / len(chosen), (number + 1) / len(chosen))
-        result = _analyse_beat(exam.part(frames), subject, local.counted_from(frames.start), shares, share)
+        result = _analyse_beat(exam.part(frames), subject, local.counted_from(frames.start), regions, share)
         figures.append({"first_frame": frames[0], "last_frame": frames[-1], **result.measures.figures})
     each = tuple(sorted(figures, key=itemgetter("first_frame"))) if len(figures) > 1 else ()
     return replace(
@@ -68,29 +63,37 @@ def analyse(
 
 
 def _analyse_beat(
-    exam: Exam, subject: Subject, settings: Settings, shares: dict[str, Array], progress: Progress
+    exam: Exam, subject: Subject, settings: Settings, regions: Volume | None, progress: Progress
 ) -> Result:
-    ventricle, reference = subject.ventricle, settings.reference_frame
-    aligned = [view.aligned() for view in exam.views]
-    cavity, muscle = map(ventricle.outline.points_lps, (CAVITY, WALL))
-    images = [ScaleSpace(view, exam.modality, reference, cavity, muscle) for view in aligned]
-    cycle = find_cycle(images[0].outlines().frames, reference)
+    ventricle, reference = subject.ventricle, settings.reference_frame or 0
+    aligned = replace(exam, views=tuple(view.aligned() for view in exam.views))
+    fit = prepare_fit(aligned, subject.wall, reference)
+    images, cycle = fit.views[0], fit.cycle
+    if settings.check:
+        check_frame_order(images.outlines())
+        check_slices_in_step(aligned.outlined, ventricle.outline.points_lps(CAVITY))
     logger.info("fitting %s as %s over %s", [view.kind for view in exam.views], exam.modality, cycle)
-    estimate, polyaffine = _estimate(Fit(subject.wall, images, cycle), ventricle.mesh, settings, progress)
+    estimate, polyaffine = estimate_motion(fit, aligned, ventricle.mesh, settings, progress)
 
     progress("Measuring strain", 0.85)
-    motion = estimate.motion
-    quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images[0], cycle)
+    motion, ventricle = estimate.motion, replace(ventricle, mesh=estimate.mesh or ventricle.mesh)
+    quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images, cycle)
+    quality *= border_quality(ventricle.outline, motion, aligned.outlined, exam.modality)
     if estimate.clarity is not None:
         quality *= estimate.clarity
     evidence = Evidence(
         quality=quality.astype(np.float32),
         times_ms=exam.outlined.times_ms,
         closed=cycle.closed,
-        textured=images[0].textured,
-        drawn_regions=shares,
+        textured=images.textured,
+        drawn_regions={} if regions is None else drawn_shares(ventricle, regions),
     )
     measures = measure(motion, ventricle, evidence, settings)
+    if settings.check and measures.figures["ef_percent"] is not None and not is_one_beat(measures.volumes_ml[:, 0]):
+        raise InputError(
+            "the cavity empties and fills more than once, in beats that are too unlike to tell apart; cut the clip to "
+            "one beat, and check the order of its frames"
+        )
     if polyaffine is None or measures.ed_frame != reference:
         polyaffine = project(motion, ventricle, measures.ed_frame)
     open_clip = cycle.frames >= FEWEST_FRAMES and not cycle.closed
@@ -104,22 +107,11 @@ def _analyse_beat(
         polyaffine=polyaffine,
         evidence=evidence,
         measures=measures,
-        snapshots=take_snapshots(aligned[0], ventricle, motion, (measures.ed_frame, measures.es_frame)),
+        snapshots=take_snapshots(aligned.outlined, ventricle, motion, (measures.ed_frame, measures.es_frame)),
         notes=("The last frame does not lead back to the first, so the clip was tracked as part of a beat.",)
         * open_clip,
         sequence=exam.outlined,
     )
-
-
-def _estimate(fit: Fit, mesh: WallMesh, settings: Settings, progress: Progress) -> tuple[Estimate, Polyaffine | None]:
-    if fit.views[0].grid.is_plane:
-        progress("Fitting the wall in its plane", 0.1)
-        return fit_in_plane(fit), None
-    if isinstance(settings, TrackSettings):
-        from cardiacmotion.flow.pipeline import track_wall
-
-        return track_wall(fit, mesh, settings, progress), None
-    return fit_regions(fit, mesh, settings, progress)
 
 
 def _check_beat(frames: range, settings: Settings) -> None:
@@ -132,13 +124,12 @@ def _check_beat(frames: range, settings: Settings) -> None:
             )
 
 
-def _region_shares(labels: Volume, subject: Subject) -> dict[str, Array]:
+def _check_regions(labels: Volume, subject: Subject) -> None:
     if len(np.unique(labels.voxels)) > MOST_REGIONS:
         raise InputError(f"the regions file has more than {MOST_REGIONS} values; it looks like an image, not labels")
     shares = drawn_shares(subject.ventricle, labels)
     if not any(share.any() for share in shares.values()):
         raise InputError("none of the regions lies in the wall; draw them on the reference frame")
-    return shares
 
 
 def _check_points(points_lps: Array | None, reach: Grid) -> None:

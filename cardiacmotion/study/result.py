@@ -52,6 +52,7 @@ class Result:
     """The frames and the figures of each beat of the clip, if each was analysed."""
     corrections: ContourPoints = field(default_factory=ContourPoints.none)
     """The user's corrections."""
+    corrected_frames: tuple[int, ...] = ()
     fingerprint: str | None = None
     """Of the inputs and settings, by which a batch knows that it need not run again."""
 
@@ -103,6 +104,7 @@ class Result:
                 if len(self.beats) > 1 and all(beat[name] is not None for beat in self.beats)
             },
             "settings": asdict(self.settings),
+            "corrected_frames": list(self.corrected_frames),
             "fingerprint": self.fingerprint,
         }
 

@@ -1,6 +1,5 @@
 """A result's arrays, as `result.npz` holds them. docs/results.md describes the format."""
 
-from dataclasses import fields
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from cardiacmotion.anatomy.mesh import WallMesh
 from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.anatomy.storage import axes_arrays, stored_axes
 from cardiacmotion.anatomy.ventricle import Ventricle
+from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.imaging.shifts import SliceShifts
 from cardiacmotion.io.archive import Stored, grid_arrays, pack_text, reading_archive, stored_grid, unpack_text
@@ -19,11 +19,10 @@ from cardiacmotion.io.folders import Format
 from cardiacmotion.motion.motion import QUANTUM_MM, Motion
 from cardiacmotion.polyaffine.regions import Regions
 from cardiacmotion.polyaffine.transform import Polyaffine
-from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.settings import SETTINGS
 from cardiacmotion.strain.curves import Curves
 from cardiacmotion.strain.measures import Evidence, Measures
-from cardiacmotion.study.migrations import migrated
+from cardiacmotion.study.migrations import corrected_frames, migrated, stored_corrections
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import Snapshots
 
@@ -39,6 +38,7 @@ def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
         "motion_steps": steps,
         **grid_arrays("motion", result.motion.grid),
         "outline": ventricle.outline.labels.voxels,
+        "outline_cut_lps": ventricle.outline.cut_lps,
         **grid_arrays("outline", ventricle.outline.labels.grid),
         **grid_arrays("image", ventricle.grid),
         "slice_shifts": ventricle.shifts.steps,
@@ -76,6 +76,20 @@ def result_from_text(text: str | None, role: str = "the scene's result") -> Resu
     return _result(RESULT.checked(summary, role), archive, role)
 
 
+def check_result_target(out: Path, corrected: bool = False) -> None:
+    """Only another `corrected` result takes the place of one that the user has corrected."""
+    RESULT.check_target(out)
+    if (
+        not corrected
+        and (out / RESULT.index).exists()
+        and corrected_frames(RESULT.read_index(out, "the earlier result"))
+    ):
+        raise InputError(
+            "the earlier result in the output folder has corrections, which running again would discard; "
+            "move or delete that folder first"
+        )
+
+
 def load_result(folder: Path, role: str = "the result") -> Result:
     return _result(RESULT.read_index(folder, role), folder / ARRAYS, role)
 
@@ -86,7 +100,7 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
         summary = migrated(summary, arrays)
         settings = SETTINGS[summary["method"]](**summary["settings"])
         displacements = np.cumsum(arrays["motion_steps"], axis=-1, dtype=np.int16) * np.float32(QUANTUM_MM)
-        reference = range(len(displacements)).index(settings.reference_frame - summary["first_frame"])
+        reference = range(len(displacements)).index((settings.reference_frame or 0) - summary["first_frame"])
         measures = _measures(summary, arrays)
         return Result(
             method=summary["method"],
@@ -94,7 +108,9 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
             modality=summary["modality"],
             views=tuple(summary["views"]),
             ventricle=Ventricle(
-                Outline(Volume(arrays["outline"], stored_grid("outline", arrays))),
+                Outline(
+                    Volume(arrays["outline"], stored_grid("outline", arrays)), cut_lps=arrays.get("outline_cut_lps")
+                ),
                 stored_axes("axes", arrays),
                 WallMesh(arrays["mesh_nodes_lps"], arrays["mesh_segments"], arrays["mesh_drawn"]),
                 SliceShifts(stored_grid("image", arrays), arrays["slice_shifts"]),
@@ -119,7 +135,8 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
             notes=tuple(summary["notes"]),
             first_frame=summary["first_frame"],
             beats=tuple(summary["beats"]),
-            corrections=ContourPoints(*(arrays[f"pin_{part.name}"] for part in fields(ContourPoints))),
+            corrections=stored_corrections(arrays),
+            corrected_frames=tuple(corrected_frames(summary)),
             fingerprint=summary["fingerprint"],
         )
 

@@ -1,9 +1,10 @@
 """Each 2D image in a DICOM file, with its place and time, from the header alone."""
 
 import logging
+import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ import numpy as np
 import pydicom
 import SimpleITK as sitk
 
-from cardiacmotion.arrays import Array
+from cardiacmotion.arrays import Array, unit
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.sequence import check_size
 from cardiacmotion.io.image_file import muted
@@ -41,6 +42,17 @@ class Plane:
     rescale: tuple[float, float]
     thickness_mm: float | None
     modality: str | None
+    special: bool
+    """Tagged or derived: not the plain cine, if there is one in the same planes."""
+    contrast: tuple[float, float]
+    """The flip angle and the echo time, or zeros."""
+
+    @property
+    def normal(self) -> Array:
+        return unit(np.cross(self.steps_lps[1], self.steps_lps[0]))
+
+    def same_matrix(self, other: "Plane") -> bool:
+        return self.shape == other.shape and bool(np.abs(self.steps_lps - other.steps_lps).max() < 2e-3)
 
 
 @contextmanager
@@ -104,9 +116,18 @@ def planes_of(path: Path, header: pydicom.Dataset) -> list[Plane]:
                 rescale=(float(find("RescaleSlope") or 1), float(find("RescaleIntercept") or 0)),
                 thickness_mm=thickness if 0 < (thickness := float(find("SliceThickness") or 0)) < np.inf else None,
                 modality=MODALITY_CODES.get(str(find("Modality"))),
+                special=_is_special(find),
+                contrast=(float(find("FlipAngle") or 0), float(find("EchoTime", "EffectiveEchoTime") or 0)),
             )
         )
     return planes
+
+
+def _is_special(find: Callable[..., Any]) -> bool:
+    named = " ".join(str(find(word) or "") for word in ("SeriesDescription", "SequenceName", "ScanOptions"))
+    tagged = find("TaggingDelay", "TagSpacingFirstDimension") or find("Tagging") not in (None, "NONE")
+    derived = "DERIVED" in (find("FrameType", "ImageType") or [])
+    return bool(tagged or derived or re.search(r"(?<![a-z])tag|spamm", named, re.IGNORECASE))
 
 
 def stored_pixels(path: Path) -> tuple[Array, bool]:

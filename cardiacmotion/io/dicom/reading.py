@@ -6,14 +6,15 @@ from pathlib import Path
 import numpy as np
 import pydicom
 from pydicom.misc import is_dicom
+from scipy import ndimage
 
-from cardiacmotion.arrays import length
+from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid
 from cardiacmotion.imaging.sequence import believable_times, check_size
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.dicom.planes import Plane, decoding, planes_of, stored_pixels
-from cardiacmotion.io.dicom.stacks import Cine, choose_stack
+from cardiacmotion.io.dicom.stacks import Cine, choose_stack, commonest_matrix
 
 PHILIPS_SLICES, PHILIPS_SLICE_CM = (0x3001, 0x1001), (0x3001, 0x1003)
 
@@ -48,9 +49,15 @@ def read_dicom(paths: list[Path]) -> View:
 
 
 def _stacked(cines: list[Cine], notes: list[str]) -> View:
-    first, positions = cines[0][0], np.array([cine[0].position_lps for cine in cines])
-    step = (positions[-1] - positions[0]) / (len(cines) - 1)
-    if not length(np.diff(positions, axis=0) - step).max() <= 0.1 * length(step):
+    first = commonest_matrix(cines)
+    positions = np.array([cine[0].position_lps for cine in cines])
+    usual = np.flatnonzero([first.same_matrix(cine[0]) for cine in cines])
+    ends = usual[[0, -1]] if len(usual) > 1 else np.array([0, len(cines) - 1])
+    step = (positions[ends[1]] - positions[ends[0]]) / np.ptp(ends)
+    step = step if len(usual) > 1 else step @ first.normal * first.normal
+    corners = positions[usual[0]] + np.outer(np.arange(len(cines)) - usual[0], step)
+    off_line = max(length(positions - corners)[usual].max(), np.abs((positions - corners) @ first.normal).max())
+    if not off_line <= 0.1 * length(step):
         raise InputError("the DICOM slices are not evenly spaced: a slice is missing or belongs to another stack")
     shape = (len(cines[0]), len(cines), *first.shape)
     check_size(int(np.prod(shape)), "the DICOM stack")
@@ -65,11 +72,12 @@ def _stacked(cines: list[Cine], notes: list[str]) -> View:
             voxels = np.empty(shape, np.float32 if scaled else pixels.dtype) if voxels is None else voxels
             for t, k, plane in wanted:
                 slope, intercept = plane.rescale
-                voxels[t, k] = pixels[plane.page] * slope + intercept if scaled and not rescaled else pixels[plane.page]
+                image = pixels[plane.page] * slope + intercept if scaled and not rescaled else pixels[plane.page]
+                voxels[t, k] = image if plane.same_matrix(first) else _resampled(image, plane, first, corners[k])
     # The heart rate differs between breath-holds, but each slice's frames divide its own beat alike.
     triggers = np.array([[plane.time_ms for plane in cine] for cine in cines], float)
     times = believable_times(triggers.mean(axis=0), "ms") if np.isfinite(triggers).all() else None
-    grid = Grid(shape[1:], np.vstack([step, first.steps_lps]), positions[0])
+    grid = Grid(shape[1:], np.vstack([step, first.steps_lps]), corners[0])
     return View(
         np.asarray(voxels),
         grid,
@@ -78,6 +86,13 @@ def _stacked(cines: list[Cine], notes: list[str]) -> View:
         header_modality=first.modality,
         notes=tuple(notes),
     )
+
+
+def _resampled(image: Array, plane: Plane, like: Plane, corner_lps: Array) -> Array:
+    """On the matrix of another slice, with its first pixel at a corner."""
+    to_pixels = np.linalg.pinv(plane.steps_lps)
+    matrix, offset = (like.steps_lps @ to_pixels).T, (corner_lps - plane.position_lps) @ to_pixels
+    return ndimage.affine_transform(image, matrix, offset, like.shape, order=1, mode="grid-constant")
 
 
 def _philips_cartesian(path: Path) -> View:

@@ -1,17 +1,19 @@
 """Picks the short-axis cine out of whatever images a folder holds."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise
+from functools import partial
+from itertools import compress, pairwise
 
 import numpy as np
 
-from cardiacmotion.arrays import Array, unit
+from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import USUAL_APEX_LPS
 from cardiacmotion.io.dicom.planes import Plane
 
 Cine = list[Plane]
 """One slice's frames, in order."""
+PARALLEL = np.cos(np.radians(0.2))
 SAME_SLICE_MM = 0.1
 FEWEST_TO_RIVAL = 5
 """A stack with this many slices could cover the ventricle, unlike a few long-axis views."""
@@ -22,12 +24,12 @@ def choose_stack(planes: list[Plane]) -> tuple[list[Cine], list[str]]:
     unique = {(p.instance, p.order, p.time_ms, *p.position_lps): p for p in planes}.values()  # files copied twice
     stacks = [_slices(group) for group in _parallel(list(unique))]
     moving = [[kept for cines in stack if (kept := [c for c in cines if len(c) > 1])] for stack in stacks]
-    stacks = sorted(moving if any(moving) else stacks, key=len, reverse=True)
+    stacks = sorted(map(_one_kind, moving if any(moving) else stacks), key=len, reverse=True)
     if len(stacks[0]) < 3:
         raise InputError("the DICOM images hold no stack of three or more parallel slices; export the short-axis cine")
     rivals = [stack for stack in stacks if len(stack) >= min(FEWEST_TO_RIVAL, len(stacks[0]))]
     if len(rivals) > 1:
-        across = [stack for stack in rivals if abs(_normal(stack[0][0][0]) @ USUAL_APEX_LPS) > 0.8]
+        across = [stack for stack in rivals if abs(stack[0][0][0].normal @ USUAL_APEX_LPS) > 0.8]
         if len(across) != 1:
             listed = "; ".join(_series([cines[-1] for cines in stack]) for stack in rivals)
             raise InputError(
@@ -35,29 +37,50 @@ def choose_stack(planes: list[Plane]) -> tuple[list[Cine], list[str]]:
             )
         rivals = across
     frames = Counter(max(map(len, cines)) for cines in rivals[0]).most_common(1)[0][0]
-    chosen = []
+    chosen, usual = [], np.median([cines[0][0].contrast for cines in rivals[0]], axis=0)
     for cines in rivals[0]:
         if not (whole := [cine for cine in cines if len(cine) == frames]):
             raise InputError(
                 f"a slice of DICOM {_series(cines)} has {len(cines[-1])} frames and the others {frames}: "
                 "files are missing or extra"
             )
-        chosen.append(whole[-1])
+        chosen.append(min(whole[::-1], key=partial(_unlike, usual)))
     repeats = sum(len(cines) > 1 for cines in rivals[0])
     notes = [f"The images are DICOM {_series(chosen)}: {len(chosen)} slices of {frames} frames."]
-    return chosen, notes + [f"{repeats} slices were acquired more than once; the last of each is used."] * bool(repeats)
+    return chosen, notes + [
+        f"{repeats} slices were acquired more than once; of each, the last that is like the rest is used."
+    ] * bool(repeats)
 
 
-def _normal(plane: Plane) -> Array:
-    return unit(np.cross(plane.steps_lps[1], plane.steps_lps[0]))
+def commonest_matrix(cines: list[Cine]) -> Plane:
+    return max((cine[0] for cine in cines), key=lambda plane: sum(plane.same_matrix(other[0]) for other in cines))
+
+
+def _one_kind(stack: list[list[Cine]]) -> list[list[Cine]]:
+    """Without tagged or derived series, if the rest make a stack, or another matrix off its spacing."""
+    plain = [rest for cines in stack if (rest := [cine for cine in cines if not cine[0].special])]
+    stack = plain if len(plain) >= min(FEWEST_TO_RIVAL, len(stack)) else stack
+    if len(stack) < 3:
+        return stack
+    usual = commonest_matrix([cine for cines in stack for cine in cines])
+    levels = np.array([cines[0][0].position_lps @ usual.normal for cines in stack])
+    spacing = np.median(np.abs(np.diff(levels)))
+    kept = np.array([any(usual.same_matrix(cine[0]) for cine in cines) for cines in stack])
+    for _ in stack:
+        kept |= (np.abs(np.abs(levels[:, None] - levels[kept]) / spacing - 1) < 0.1).any(axis=1)
+    return list(compress(stack, kept))
+
+
+def _unlike(contrast: Array, cine: Cine) -> bool:
+    """Whether its flip angle or echo time marks another kind of sequence. Slices of one stack differ a little."""
+    return not np.allclose(cine[0].contrast, contrast, rtol=0.35)
 
 
 def _parallel(planes: list[Plane]) -> list[list[Plane]]:
     groups: list[list[Plane]] = []
     for plane in planes:
         for group in groups:
-            alike = (group[0].study, group[0].shape) == (plane.study, plane.shape)
-            if alike and np.abs(group[0].steps_lps - plane.steps_lps).max() < 2e-3:
+            if group[0].study == plane.study and abs(group[0].normal @ plane.normal) > PARALLEL:
                 group.append(plane)
                 break
         else:
@@ -67,7 +90,7 @@ def _parallel(planes: list[Plane]) -> list[list[Plane]]:
 
 def _slices(planes: list[Plane]) -> list[list[Cine]]:
     """For each position, its acquisitions, earliest first."""
-    normal = _normal(planes[0])
+    normal = planes[0].normal
     planes = sorted(planes, key=lambda plane: plane.position_lps @ normal)
     starts = np.flatnonzero(np.diff([plane.position_lps @ normal for plane in planes]) > SAME_SLICE_MM) + 1
     return [_acquisitions(planes[a:b]) for a, b in pairwise([0, *starts, len(planes)])]

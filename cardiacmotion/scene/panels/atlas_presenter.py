@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from cardiacmotion.errors import InputError
+from cardiacmotion.mrml.cohort_rows import adopt_stored_rows, in_scene, reference_to, referred_to
 from cardiacmotion.mrml.nodes import Group, Node, table_rows
 from cardiacmotion.scene.panels.study_presenter import StudyPresenter
 from cardiacmotion.scene.panels.text import _
@@ -19,12 +20,13 @@ class AtlasPresenter(StudyPresenter):
 
     def rows(self) -> list[tuple[str, str, str]]:
         """The subject, the group, and where the result is."""
+        adopt_stored_rows(self.logic.scene)
         rows = table_rows(self.node("cohort")) if self.node("cohort") else []
-        records = [self.logic.scene.GetNodeByID(row["result"]) for row in rows]
-        return [
-            (row["subject"], row["group"], record.GetName() if record else row["result"])
-            for row, record in zip(rows, records, strict=True)
-        ]
+        return [(row["subject"], row["group"], self._place(row["result"])) for row in rows]
+
+    def _place(self, cell: str) -> str:
+        result = referred_to(self.logic.scene, cell)
+        return result.name if result else _("not in the scene") if in_scene(cell) else cell
 
     def why_not_build(self) -> str:
         rows = self.rows()
@@ -37,9 +39,10 @@ class AtlasPresenter(StudyPresenter):
         return self.settings_problem(AtlasSettings)
 
     def add_scene_results(self, group: str) -> None:
+        adopt_stored_rows(self.logic.scene)
         listed = {row["result"] for row in table_rows(self.cohort)}
         for result in self.logic.results():
-            if result.record.GetID() not in listed and result.note("method") != "simulate":
+            if reference_to(result) not in listed and result.note("method") != "simulate":
                 self._add(group, result)
 
     def add_folder(self, group: str, folder: str) -> None:

@@ -35,7 +35,7 @@ class Presenter:
 
     def value(self, name: str, default: Any = None) -> Any:
         text = self.parameters.GetParameter(name)
-        return json.loads(text) if text else default
+        return default if text in ("", "null") and default is not None else json.loads(text or "null")
 
     def set_value(self, name: str, value: Any) -> None:
         self.parameters.SetParameter(name, json.dumps(value))

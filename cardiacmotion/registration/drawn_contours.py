@@ -1,0 +1,53 @@
+"""The points that a corrected outline asks the surfaces to pass through."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from cardiacmotion.anatomy.boundary import boundary_between
+from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
+from cardiacmotion.anatomy.ventricle import Ventricle
+from cardiacmotion.arrays import Array, length
+from cardiacmotion.imaging.grid import Volume, thick_axes
+from cardiacmotion.motion.labels import MovingOutline
+from cardiacmotion.motion.motion import Motion
+from cardiacmotion.registration.constraints import ENDOCARDIUM, EPICARDIUM, ContourPoints, farthest_points
+from cardiacmotion.registration.correction import MET_MM, Surfaces
+
+POINTS_ON_SURFACE = 300
+
+
+def contour_points(drawn: Outline, frame: int, ventricle: Ventricle, motion: Motion) -> ContourPoints:
+    """`drawn` is of `frame`, with its slices in line.
+
+    Voxels round a contour, so where `drawn` has the voxels that the motion already gives, it asks for no change. Which
+    thick slices are drawn says little about how far the base came down, so only contours within slices count.
+    """
+    grid, outline = ventricle.grid, ventricle.outline
+    carried = Outline(Volume(MovingOutline(outline, motion).on_grid(grid, [frame])[0], grid))
+    surfaces, found, walled = Surfaces(outline), ContourPoints.none(), (drawn.labels.voxels == WALL).any()
+    for surface in (ENDOCARDIUM, EPICARDIUM)[: 1 + walled]:
+        wanted, present = (_contour(labels, surface, walled) for labels in (drawn, carried))
+        if not len(wanted):
+            continue
+        points = ContourPoints.at(frame, surface, wanted[farthest_points(wanted, POINTS_ON_SURFACE)])
+        agreed = KDTree(present.reshape(-1, 3)).query(points.points_lps)[0] < 0.1 * grid.spacing_mm.min()
+        for _ in range(4):
+            points.points_lps[agreed] -= surfaces.misses(motion, frame, points[agreed])[1]
+        found += points[~agreed | (length(surfaces.misses(motion, frame, points)[1]) < MET_MM)]
+    return found
+
+
+def _contour(outline: Outline, surface: int, walled: bool) -> Array:
+    """(n, 3). In a stack, an open end is where the base passes through a slice, and no surface."""
+    grid, thick = outline.labels.grid, thick_axes(outline.labels.grid)
+    faces = boundary_between(Volume(outline.masks[surface].view(np.uint8), grid), 1, 0)
+    if not thick.any():
+        return faces.centres_lps
+    faces = faces.select(np.abs(faces.steps_lps @ grid.lps_to_index) @ thick < 0.5)
+    if not walled:
+        return faces.centres_lps
+    openings = boundary_between(outline.labels, CAVITY, 0)
+    openings = openings.centres_lps[np.abs(openings.steps_lps @ grid.lps_to_index) @ thick < 0.5]
+    slices, open_slices = (np.rint(grid.to_index(points) @ thick) for points in (faces.centres_lps, openings))
+    opened = [k for k in np.unique(open_slices) if np.sum(open_slices == k) > 0.1 * np.sum(slices == k)]
+    return faces.centres_lps[~np.isin(slices, opened)]

@@ -1,0 +1,53 @@
+"""Whether a beat's frames are in order, and its slices in step."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.scales import Scale
+from cardiacmotion.imaging.view import View
+from cardiacmotion.strain.timing import FEWEST_FRAMES
+
+SHUFFLED_ABOVE = 0.7
+"""The mean squared difference between neighbouring frames, over that between any two. It is 1 in a chance order."""
+OUT_OF_STEP_ABOVE = 0.15
+"""Of the beat, between neighbouring slices."""
+LONGEST_DETOUR = 1.5
+"""The cavity's whole change in volume through the clip, over one contraction and filling."""
+
+
+def check_frame_order(blurred: Scale) -> None:
+    frames = blurred.frames.reshape(len(blurred.frames), -1)
+    if len(frames) >= FEWEST_FRAMES:
+        between_neighbours = np.mean([np.square(after - before).mean() for before, after in pairwise(frames)])
+        if between_neighbours > SHUFFLED_ABOVE * 2 * frames.var(axis=0, ddof=1).mean():
+            raise InputError("the frames are not in order of time: each is no more like the next than like any other")
+
+
+def check_slices_in_step(view: View, cavity_lps: Array) -> None:
+    """Muscle moves into the outlined cavity in systole, and should do so at about the same time in every slice."""
+    if view.kind != "stack" or len(view) < FEWEST_FRAMES:
+        return
+    index = np.argwhere(view.grid.voxels_at(cavity_lps))
+    numbers, areas = np.unique(index[:, view.grid.slice_axis], return_counts=True)
+    curves = np.array([view.voxels[:, *index[index[:, view.grid.slice_axis] == k].T].mean(axis=1) for k in numbers])
+    # The beat's first harmonic gives each slice a phase. The end slices are left out: the wall passes through them.
+    harmonics = np.fft.rfft(curves, axis=1)[:, 1]
+    beating = 2 * np.abs(harmonics) ** 2 / len(view) ** 2 > 0.5 * curves.var(axis=1)
+    inner = (numbers > numbers[0]) & (numbers < numbers[-1]) & (areas > areas.max() / 3)
+    harmonics = harmonics[beating & inner & (np.ptp(curves, axis=1) > 0.1 * np.abs(curves).mean(axis=1))]
+    lags = np.abs(np.angle(harmonics[1:] * np.conj(harmonics[:-1]))) / (2 * np.pi)
+    if (lags > OUT_OF_STEP_ABOVE).any():
+        raise InputError(
+            f"the slices are out of step: one contracts {lags.max():.0%} of a beat apart from the next; check that "
+            "each slice's frames start at the same moment of the beat"
+        )
+
+
+def is_one_beat(cavity_ml: Array) -> bool:
+    """A little of each step is taken for noise."""
+    stroke = np.ptp(cavity_ml)
+    travelled = np.maximum(np.abs(np.diff(cavity_ml)) - stroke / len(cavity_ml) / 2, 0).sum()
+    return bool(travelled <= LONGEST_DETOUR * 2 * stroke)
