@@ -64,7 +64,9 @@ def test_a_shadowed_wall_is_left_out_and_is_no_infarct():
 
 def test_noise_gives_no_figures(echo):
     noise = np.random.default_rng(0).integers(1, 255, echo.sequence.voxels[:8].shape, np.uint8)
-    result = cardiacmotion.track(ImageSequence(noise, echo.grid), echo.labels(), echo.landmarks(), surface_points=200)
+    result = cardiacmotion.track(
+        ImageSequence(noise, echo.grid), echo.labels(), echo.landmarks(), surface_points=200, check=False
+    )
     assert result.summary["ef_percent"] is result.summary["gls_percent"] is None
 
 

@@ -137,7 +137,7 @@ def test_wall_outside_the_sector_is_left_out(ends, from_ends):
 
 
 def test_noise_gives_no_figures(ends):
-    result = track(np.random.default_rng(0).integers(1, 255, ends[0].shape), ends[1], modality="echo")
+    result = track(np.random.default_rng(0).integers(1, 255, ends[0].shape), ends[1], modality="echo", check=False)
     assert result.summary["ef_percent"] is result.summary["gls_percent"] is None
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardiacmotion.anatomy.boundary import boundary_between
 from cardiacmotion.anatomy.landmarks import Landmarks
-from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
+from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, open_slices
 from cardiacmotion.arrays import Array, length, perpendicular, unit
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import USUAL_APEX_LPS, Volume, thick_axes
@@ -119,6 +119,19 @@ def _ends(outline: Outline, stated: Array | None = None) -> tuple[Array, Array]:
     if outline.labels.grid.spacing_mm.max() < 3:  # an oblique cut tilts `up`, but the tip is still the farthest point
         for _ in range(3):
             apex = end(unit(apex - base))
+    return _on_centre_line(outline, apex, base)
+
+
+def _on_centre_line(outline: Outline, apex: Array, base: Array) -> tuple[Array, Array]:
+    """In a short-axis stack, the line through the whole rings' centres. An end slice may hold only part of a ring."""
+    grid, axis = outline.labels.grid, outline.labels.grid.slice_axis
+    index, ends = np.argwhere(outline.labels.voxels), grid.to_index(np.stack([apex, base]))
+    if not thick_axes(grid).any() or abs(unit(grid.steps_lps[axis]) @ unit(base - apex)) < 0.8:
+        return apex, base
+    index = index[~np.isin(index[:, axis], open_slices(outline, grid))]
+    if len(np.unique(index[:, axis])) < 4:
+        return apex, base
+    apex, base = grid.to_lps(np.vander(ends[:, axis], 2) @ np.polyfit(index[:, axis], index, 1))
     return apex, base
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cardiacmotion.anatomy.outline import CAVITY, Outline
+from cardiacmotion.anatomy.outline import CAVITY, Outline, open_slices
 from cardiacmotion.arrays import length
 from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
 from cardiacmotion.imaging.shifts import SliceShifts
@@ -23,6 +23,7 @@ def find_slice_shifts(outline: Outline, grid: Grid) -> SliceShifts:
         return shifts
     cavity, heart = (grid.to_index(p) for p in (outline.points_lps(CAVITY), outline.labels.nonzero_lps()))
     slices = np.intersect1d(np.rint(cavity[:, axis]), np.arange(grid.shape[axis])).astype(int)
+    slices = np.setdiff1d(slices, open_slices(outline, grid))  # the centre of part of a ring is not the slice's
     if len(slices) < FEWEST_SLICES or grid.spacing_mm[axis] > WIDEST_SPACING_MM:
         return shifts
     centres = np.array(

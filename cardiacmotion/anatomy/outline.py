@@ -11,6 +11,8 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
 
 CAVITY, WALL = 1, 2
+MOST_BARE = 0.1
+"""Of the cavity's contour in a slice."""
 MOST_OVERHANG = 0.01
 """Of the cavity, past a stack. An echo's apex may leave its volume, and is then left out."""
 CAVITY_RANGE_ML = (2.0, 1500.0)
@@ -144,3 +146,12 @@ def _largest_part(mask: Array) -> Array:
 
 def _filled(mask: Array) -> Array:
     return ndimage.binary_fill_holes(mask[0])[None] if len(mask) == 1 else ndimage.binary_fill_holes(mask)
+
+
+def open_slices(outline: Outline, grid: Grid) -> Array:
+    """The slices of a stack in which the wall does not go round the cavity, as where the base passes through."""
+    edge = boundary_between(Volume(outline.masks[0].view(np.uint8), outline.labels.grid), 1, 0)
+    within = edge.select(np.abs(edge.steps_lps @ grid.lps_to_index)[:, grid.slice_axis] < 0.01)
+    slices = np.rint(grid.to_index(within.centres_lps)[:, grid.slice_axis]).astype(int)
+    bare = outline.labels.at(within.centres_lps + within.steps_lps / 2) != WALL
+    return np.array([number for number in np.unique(slices) if bare[slices == number].mean() > MOST_BARE], int)

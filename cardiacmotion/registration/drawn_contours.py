@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cardiacmotion.anatomy.boundary import boundary_between
-from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
+from cardiacmotion.anatomy.outline import WALL, Outline, open_slices
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.imaging.grid import Volume, thick_axes
@@ -46,8 +46,4 @@ def _contour(outline: Outline, surface: int, walled: bool) -> Array:
     faces = faces.select(np.abs(faces.steps_lps @ grid.lps_to_index) @ thick < 0.5)
     if not walled:
         return faces.centres_lps
-    openings = boundary_between(outline.labels, CAVITY, 0)
-    openings = openings.centres_lps[np.abs(openings.steps_lps @ grid.lps_to_index) @ thick < 0.5]
-    slices, open_slices = (np.rint(grid.to_index(points) @ thick) for points in (faces.centres_lps, openings))
-    opened = [k for k in np.unique(open_slices) if np.sum(open_slices == k) > 0.1 * np.sum(slices == k)]
-    return faces.centres_lps[~np.isin(slices, opened)]
+    return faces.centres_lps[~np.isin(np.rint(grid.to_index(faces.centres_lps) @ thick), open_slices(outline, grid))]

@@ -1,7 +1,5 @@
 """Whether a beat's frames are in order, and its slices in step."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from cardiacmotion.arrays import Array
@@ -12,6 +10,8 @@ from cardiacmotion.strain.timing import FEWEST_FRAMES
 
 SHUFFLED_ABOVE = 0.7
 """The mean squared difference between neighbouring frames, over that between any two. It is 1 in a chance order."""
+JUMP_ABOVE, FEWEST_TO_SHOW_JUMP = 0.38, 14
+"""The largest of those between neighbours, over the largest of all. In 13 sound clips it was at most 0.21."""
 OUT_OF_STEP_ABOVE = 0.15
 """Of the beat, between neighbouring slices."""
 LONGEST_DETOUR = 1.5
@@ -20,10 +20,18 @@ LONGEST_DETOUR = 1.5
 
 def check_frame_order(blurred: Scale) -> None:
     frames = blurred.frames.reshape(len(blurred.frames), -1)
-    if len(frames) >= FEWEST_FRAMES:
-        between_neighbours = np.mean([np.square(after - before).mean() for before, after in pairwise(frames)])
-        if between_neighbours > SHUFFLED_ABOVE * 2 * frames.var(axis=0, ddof=1).mean():
-            raise InputError("the frames are not in order of time: each is no more like the next than like any other")
+    if len(frames) < FEWEST_FRAMES:
+        return
+    products = (frames @ frames.T).astype(float)
+    apart = np.diag(products) + np.diag(products)[:, None] - 2 * products
+    steps, usual = np.diagonal(apart, 1), np.median(np.diagonal(apart, 1))
+    if steps.mean() > SHUFFLED_ABOVE * apart.sum() / (apart.size - len(apart)):
+        raise InputError("the frames are not in order of time: each is no more like the next than like any other")
+    if len(frames) >= FEWEST_TO_SHOW_JUMP and steps.max() - usual > JUMP_ABOVE * (apart.max() - usual):
+        raise InputError(
+            f"the frames are not in order of time: the heart jumps after frame {steps.argmax()} of the beat, as when "
+            "files are sorted 1, 10, 11, 2"
+        )
 
 
 def check_slices_in_step(view: View, cavity_lps: Array) -> None:

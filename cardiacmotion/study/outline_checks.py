@@ -11,7 +11,7 @@ from cardiacmotion.strain.agreement import BorderPairs
 
 LEAST_AGREEMENT, LEAST_ECHO_EDGE = 0.45, 0.15
 """Echo without a contrast agent has faint borders, so there it is only asked that there is an edge."""
-CLEARLY_BETTER = {"stack": 1.12, "volume": 1.3, "plane": 3.0}
+CLEARLY_BETTER = {"stack": 1.12, "volume": 1.3, "plane": 5.0}
 """Another frame's agreement over frame 0's, beyond which the outline is taken to be of that frame."""
 FAR_BETTER = {"stack": 2.2, "volume": 3.0, "plane": np.inf}
 """The same over a named frame's, beyond which the name is taken for a mistake."""
@@ -31,7 +31,10 @@ def outlined_frame(view: View, labels: Volume, named: int | None) -> int:
     scores = places * steps / max(steps.max(), 1e-12)
     frame, best = named or 0, int(np.where(sound, scores, -1).argmax())
     lead = (CLEARLY_BETTER if named is None else FAR_BETTER)[view.kind]
-    if sound[best] and (not sound[frame] or scores[best] > lead * max(scores[frame], LEAST_ECHO_EDGE)):
+    # Inflow brightens the blood, and so raises the step on a frame that fits no better.
+    margin = min(lead, CLEARLY_BETTER["stack"])
+    better = scores[best] > lead * max(scores[frame], LEAST_ECHO_EDGE) and places[best] > margin * places[frame]
+    if sound[best] and (better or not sound[frame]):
         if named is not None:
             raise InputError(f"the outline does not lie on the edges of frame {named}; it fits frame {best}")
         return best

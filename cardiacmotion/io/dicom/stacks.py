@@ -77,15 +77,28 @@ def _unlike(contrast: Array, cine: Cine) -> bool:
 
 
 def _parallel(planes: list[Plane]) -> list[list[Plane]]:
-    groups: list[list[Plane]] = []
+    """Slices of another matrix join a stack, unless they are a second stack through the same place."""
+    by_matrix: list[list[Plane]] = []
     for plane in planes:
-        for group in groups:
-            if group[0].study == plane.study and abs(group[0].normal @ plane.normal) > PARALLEL:
-                group.append(plane)
-                break
-        else:
-            groups.append([plane])
-    return groups
+        alike = (group for group in by_matrix if group[0].study == plane.study and group[0].same_matrix(plane))
+        group = next(alike, None)
+        by_matrix.append([plane]) if group is None else group.append(plane)
+    stacks: list[list[Plane]] = []
+    for group in sorted(by_matrix, key=len, reverse=True):
+        stack = next((stack for stack in stacks if _belongs(group, stack)), None)
+        stacks.append(group) if stack is None else stack.extend(group)
+    return stacks
+
+
+def _belongs(group: list[Plane], stack: list[Plane]) -> bool:
+    normal = stack[0].normal
+    if group[0].study != stack[0].study or abs(group[0].normal @ normal) < PARALLEL:
+        return False
+    own, others = (
+        np.unique([round(p.position_lps @ normal) for p in part if not p.special]) for part in (group, stack)
+    )
+    within = ((own >= others.min(initial=1e9)) & (own <= others.max(initial=-1e9))).sum()
+    return bool(within < min(FEWEST_TO_RIVAL, max(len(others) - 1, 1)))
 
 
 def _slices(planes: list[Plane]) -> list[list[Cine]]:
