@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -94,3 +95,18 @@ def plane(study, degrees=120, pixel_mm=0.6):
         return Volume(study.heart.labels(study.heart.rest(study.pose.to_heart(points), frame / len(voxels))), grid)
 
     return ImageSequence(voxels, grid), labels
+
+
+def out_of_line(voxels):
+    """With two slices shifted, as by other breath-holds."""
+    voxels = voxels.copy()
+    for number, step in ((5, (3, -2)), (7, (-2, 0))):
+        voxels[..., number, :, :] = np.roll(voxels[..., number, :, :], step, (-2, -1))
+    return voxels
+
+
+def acdc(data, number):
+    """The files of a real patient, at end-diastole and end-systole."""
+    folder = data / f"acdc/patient{number:03d}"
+    frames, labels = (sorted(folder.glob(f"*_frame??{end}.nii.gz")) for end in ("", "_gt"))
+    return SimpleNamespace(frames=frames, labels=labels, landmarks=folder / "landmarks.mrk.json")

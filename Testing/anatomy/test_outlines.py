@@ -15,8 +15,9 @@ from cardiacmotion.anatomy.segments import segments_at
 from cardiacmotion.anatomy.ventricle import model_ventricle
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.io.reading import read_labels
 from cardiacmotion.io.writing import write_volume
-from Testing.studies import CINE_SYSTOLE, dice, figures
+from Testing.studies import CINE_SYSTOLE, dice, figures, out_of_line
 
 
 def relabelled(labels):
@@ -129,18 +130,12 @@ def test_without_landmarks_there_are_global_values_only(pair, pair_result):
 
 
 def test_slices_shifted_by_breath_holds(cine, pair, pair_result):
-    def shifted(voxels):
-        voxels = voxels.copy()
-        for number, step in ((5, (3, -2)), (7, (-2, 0))):
-            voxels[..., number, :, :] = np.roll(voxels[..., number, :, :], step, (-2, -1))
-        return voxels
-
-    labels = replace(pair[1], voxels=shifted(pair[1].voxels))
-    result = cardiacmotion.fit(ImageSequence(shifted(pair[0].voxels), pair[0].grid), labels, pair[2])
+    labels = replace(pair[1], voxels=out_of_line(pair[1].voxels))
+    result = cardiacmotion.fit(ImageSequence(out_of_line(pair[0].voxels), pair[0].grid), labels, pair[2])
     assert result.ventricle.shifts.count == 2
     assert figures(result) == pytest.approx(figures(pair_result), abs=1)
     assert np.array_equal(result.labels.voxels[0], labels.voxels)
-    assert dice(result.labels.voxels[1] == 2, shifted(cine.labels(CINE_SYSTOLE).voxels) == 2) > 0.88
+    assert dice(result.labels.voxels[1] == 2, out_of_line(cine.labels(CINE_SYSTOLE).voxels) == 2) > 0.88
 
 
 def test_the_mesh_lies_on_the_true_wall_and_is_numbered_from_the_landmarks(cine):
@@ -157,3 +152,29 @@ def test_the_mesh_lies_on_the_true_wall_and_is_numbered_from_the_landmarks(cine)
     )
     points = np.array([(20 * np.cos(np.radians(a)), 20 * np.sin(np.radians(a)), z) for a, z in places])
     assert segments_at(ventricle.axes, cine.pose.to_lps(points)).tolist() == list(range(1, 18))
+
+
+def test_an_inner_slice_that_is_not_drawn_is_interpolated(pair, pair_result):
+    voxels = pair[1].voxels.copy()
+    voxels[int(np.median(np.nonzero(voxels)[0]))] = 0
+    result = cardiacmotion.fit(pair[0], Volume(voxels, pair[1].grid), pair[2])
+    assert figures(result) == pytest.approx(figures(pair_result), abs=1)
+    assert any("interpolated" in note for note in result.warnings)
+
+
+def test_landmarks_outrank_an_apex_that_is_as_wide_as_the_base(pair):
+    drawn = np.flatnonzero((pair[1].voxels == 1).any(axis=(1, 2)))
+    widest = np.full(pair[1].grid.shape[0], (pair[1].voxels == 1).sum(axis=(1, 2)).argmax())
+    tube = pair[1].voxels[widest] * np.isin(np.arange(len(widest)), drawn)[:, None, None]
+    images = ImageSequence(pair[0].voxels[:, widest], pair[0].grid)
+    axes = cardiacmotion.fit(images, Volume(tube, pair[1].grid), pair[2]).ventricle.axes
+    assert axes.directions_lps[2] @ (pair[2].base - pair[2].apex) > 0
+
+
+def test_segment_names_keep_their_accents(pair, tmp_path):
+    path = tmp_path / "a.seg.nrrd"
+    header = {"space": "LPS", "space origin": np.zeros(3), "space directions": np.eye(3)}
+    header |= {"Segment0_ID": "a", "Segment0_Name": "NAME", "Segment0_LabelValue": "2", "Segment0_Layer": "0"}
+    nrrd.write(str(path), pair[1].voxels.T.astype("u1"), header)
+    path.write_bytes(path.read_bytes().replace(b"NAME", "Nécrose 心".encode(), 1))
+    assert read_labels(path, "the regions")[0].names == {1: "Nécrose 心"}

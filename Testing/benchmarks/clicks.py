@@ -3,11 +3,11 @@
 import time
 
 import numpy as np
-from cases import Case
+from cases import GIVEN, Case
 from public import acdc, needs, sunnybrook
 from real import HEAD, scores
 from running import table
-from scoring import dice, ejection
+from scoring import ERROR_TITLES, dice, ejection, errors
 
 import cardiacmotion
 from cardiacmotion.io.markups import read_point_list
@@ -65,6 +65,10 @@ def run():
     )
 
 
+def strains(result):
+    return np.array([result.summary[f"{name}_percent"] for name in ("ef", "gls", "gcs")], dtype=float)
+
+
 @needs("acdc")
 def corrections():
     found = []
@@ -73,7 +77,24 @@ def corrections():
         first = cardiacmotion.fit(study.sequence, study.labels, study.landmarks)
         middle = time.perf_counter()
         corrected = cardiacmotion.correct(first, {1: study.later_labels})
-        found.append([(time.perf_counter() - middle) / (middle - start), *scores(study, corrected)[:5]])
+        ratio, moves = (time.perf_counter() - middle) / (middle - start), np.abs(strains(corrected) - strains(first))
+        found.append([ratio, *scores(study, corrected)[:5], *moves[1:]])
     parts = {"all 40": found, "tuning half": found[::2], "held-out half": found[1::2]}
     rows = [[name, *np.mean(part, axis=0)] for name, part in parts.items()]
-    table("ACDC, with the end-systolic outline given too", ["patients", "time / first run's", *HEAD[:5]], rows)
+    head = ["patients", "time / first run's", *HEAD[:5], "GLS moves by", "GCS moves by"]
+    table("ACDC, with the end-systolic outline given too", head, rows)
+
+
+@needs("simulated")
+def true_contours():
+    rows = []
+    for case in map(Case.named, GIVEN):
+        first, truth, es = (
+            getattr(cardiacmotion, case.method)(*case.inputs),
+            case.true_points,
+            case.true_figures["es_frame"],
+        )
+        corrected = cardiacmotion.correct(first, {es: read_labels(case.folder / "true-labels.nii.gz", "it", es)[0]})
+        before, after = (errors(truth, result.trajectories(truth[0])) for result in (first, corrected))
+        rows.append([case.folder.name, *(f"{a:.2f} to {b:.2f}" for a, b in zip(before, after, strict=True))])
+    table("Simulated errors before and after the true end-systolic outline is given", ["study", *ERROR_TITLES], rows)

@@ -6,6 +6,7 @@ import apical
 import clicks
 import cohorts
 import interfaces
+import mistakes
 import paper
 import peers
 import real
@@ -19,8 +20,9 @@ PARTS = {
     "stages": (paper.stages,),
     "paper": (paper.run,),
     "priors": (real.priors,),
+    "mistakes": (mistakes.either_end, mistakes.wrong_outlines),
     "clicks": (clicks.run,),
-    "corrections": (clicks.corrections,),
+    "corrections": (clicks.corrections, clicks.true_contours),
     "cohorts": (cohorts.real, cohorts.simulated),
     "interfaces": (interfaces.run,),
     "sizes": (interfaces.sizes,),

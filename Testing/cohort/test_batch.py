@@ -2,12 +2,15 @@ import csv
 import threading
 import time
 
+import numpy as np
 import psutil
 import pytest
+import SimpleITK as sitk
 from distributed import LocalCluster
 
 import cardiacmotion
 from cardiacmotion import InputError
+from cardiacmotion.cohort.manifest import read_manifest
 
 HEAD = "subject,method,sequence,labels,landmarks,reference_frame,group,layer\n"
 
@@ -68,6 +71,43 @@ def test_a_second_run_does_only_what_changed(manifest, files, tmp_path):
     files[2].write_text(files[2].read_text() + "\n")
     cardiacmotion.batch(path, out)
     assert stamps(out)["same"] != before["same"]
+
+
+def test_corrections_outlive_another_run(manifest, files, cine, tmp_path):
+    path, out = manifest("a"), tmp_path / "out"
+    cardiacmotion.batch(path, out)
+    corrected = cardiacmotion.correct(out / "a", {1: cine.labels(3)})
+    corrected.save(out / "a")
+    assert cardiacmotion.batch(path, out).rows[0]["ef_percent"] == corrected.summary["ef_percent"]
+    files[2].write_text(files[2].read_text() + "\n")
+    assert "has corrections" in cardiacmotion.batch(path, out).failed[0]["status"]
+    assert cardiacmotion.load(out / "a").summary == corrected.summary
+
+
+@pytest.mark.parametrize("column", ["ref_frame", "Reference", "referenceframe", "landmark", "lables"])
+def test_a_column_that_is_nearly_ours_is_refused(tmp_path, column):
+    (tmp_path / "a.csv").write_text(f"subject,method,sequence,{column}\na,fit,a.nii,1\n")
+    with pytest.raises(InputError, match="is nearly"):
+        read_manifest(tmp_path / "a.csv")
+
+
+def test_covariates_are_not_taken_for_our_columns(tmp_path):
+    names = "age,sex,site,weight,height,heart_rate,diagnosis,lvef,ef,notes,bmi,scanner,visit,date,id,edv,esv,lv_mass"
+    (tmp_path / "a.csv").write_text(f"subject,method,sequence,{names}\na,fit,a.nii\n")
+    assert [entry.subject for entry in read_manifest(tmp_path / "a.csv")] == ["a"]
+
+
+@pytest.mark.parametrize("suffix", [".mhd", ".nhdr"])
+def test_a_detached_headers_data_is_in_the_fingerprint(tmp_path, suffix):
+    header = tmp_path / f"a{suffix}"
+    sitk.WriteImage(sitk.GetImageFromArray(np.zeros((3, 4, 5), np.uint8)), header)
+    header.write_text(header.read_text().replace("a.raw", "other.raw"))
+    (tmp_path / "a.raw").rename(tmp_path / "other.raw")
+    (tmp_path / "a.csv").write_text(f"subject,method,sequence,labels\na,fit,{header.name},{header.name}\n")
+    (entry,) = read_manifest(tmp_path / "a.csv")
+    before = entry.fingerprint()
+    (tmp_path / "other.raw").write_bytes(bytes(range(60)))
+    assert entry.fingerprint() != before
 
 
 def test_a_folder_of_other_files_is_not_used(manifest, tmp_path):

@@ -17,7 +17,7 @@ def dataset(pixels, modality="MR"):
     return data
 
 
-def write_cine(folder, voxels, grid, series_of, first_instance=0):
+def write_cine(folder, voxels, grid, series_of, first_instance=0, **tags):
     """Without file extensions, and with a heart rate that differs from slice to slice."""
     folder.mkdir(parents=True, exist_ok=True)
     for t, k in np.ndindex(voxels.shape[:2]):
@@ -27,4 +27,5 @@ def write_cine(folder, voxels, grid, series_of, first_instance=0):
         data.ImagePositionPatient = grid.to_lps(np.array([k, 0, 0])).round(5).tolist()
         data.ImageOrientationPatient = (grid.steps_lps / grid.spacing_mm[:, None])[:0:-1].ravel().round(8).tolist()
         data.PixelSpacing = grid.spacing_mm[1:].round(8).tolist()
+        data.update(tags)
         data.save_as(folder / f"I{k}-{t}", enforce_file_format=True)

@@ -149,3 +149,26 @@ def test_no_identifier_reaches_a_result_a_scene_or_the_log(pair, files, tmp_path
                 texts += map(archive.read, archive.namelist())
     assert len(texts) > 40
     assert not [word for word in (*IDENTIFIERS, str(tmp_path)) for text in texts if word.encode() in text]
+
+
+@pytest.mark.parametrize(
+    "tags", [{"SeriesDescription": "SA_tagging"}, {"ImageType": ["DERIVED", "X"]}, {"FlipAngle": 12}]
+)
+def test_a_later_series_of_another_kind_is_no_repeat(tmp_path, tags):
+    write_cine(tmp_path, VOXELS, GRID, lambda k: 7, FlipAngle=60)
+    write_cine(tmp_path / "later", VOXELS[:, :2] // 2, GRID, lambda k: 9, **tags)
+    same(read_sequence([tmp_path]))
+
+
+@pytest.mark.parametrize("other", ["wider", "turned"])
+def test_a_slice_on_another_matrix_stays_in_the_stack(tmp_path, other):
+    write_cine(tmp_path, VOXELS[:, :4], GRID, lambda k: 7)
+    if other == "wider":
+        voxels, steps, corner = np.pad(VOXELS[:, 4:], [(0, 0), (0, 0), (2, 2), (3, 3)]), GRID.steps_lps, [4, -2, -3]
+    else:
+        voxels, steps = np.rot90(VOXELS[:, 4:], axes=(2, 3)), GRID.steps_lps[[0, 2, 1]] * [[1], [-1], [1]]
+        corner = [4, 0, 13]
+    write_cine(
+        tmp_path / "last", voxels.copy(), Grid(voxels.shape[1:], steps, GRID.to_lps(np.array(corner))), lambda k: 8
+    )
+    same(read_sequence([tmp_path]))

@@ -22,6 +22,14 @@ ROW = "id,{},{},{},0,0,0,1,1,1,0,{},,\n"
         ("a.fcsv", FCSV.format("LPS") + ROW.format(1.5, -2, 3, "a") + ROW.format(4, 5.25, -6, "b")),
         ("a.fcsv", FCSV.format("0") + ROW.format(-1.5, 2, 3, "a") + "\n" + ROW.format(-4, -5.25, -6, "b")),
         (
+            "a.fcsv",
+            FCSV.format("LPS")
+            + "".join(
+                ROW.format(*point, "a").replace("\n", f",{status},0\n")
+                for point, status in ((POINTS[0], 2), ([0, 0, 0], 0), ([1, 1, 1], 3), (POINTS[1], 2))
+            ),
+        ),
+        (
             "a.mrk.json",
             json.dumps(
                 {

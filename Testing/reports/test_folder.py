@@ -104,3 +104,17 @@ def test_a_later_format_asks_for_an_update(saved, tmp_path):
     (tmp_path / "summary.json").write_text(json.dumps(summary | {"format_version": 99}))
     with pytest.raises(InputError, match="update CardiacMotion"):
         cardiacmotion.load(tmp_path)
+
+
+def test_a_file_managers_files_and_the_users_links_and_folders_stay(pair_result, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    for name in (".DS_Store", "Thumbs.db"):
+        (out / name).touch()
+    pair_result.save(out)
+    (out / "to do/later").mkdir(parents=True)
+    links = {"images": tmp_path, "broken": tmp_path / "gone", "report": Path("report.html")}
+    for name, target in links.items():
+        (out / name).symlink_to(target)
+    pair_result.save(out)
+    assert {name: (out / name).readlink() for name in links} == links
+    assert (out / "to do/later").is_dir()

@@ -75,3 +75,11 @@ def test_bad_corrections(fitted, saved, refused, tmp_path):
     refused("nothing to correct", "correct", saved)
     with pytest.raises(InputError, match="point 0 of frame 3"):
         cardiacmotion.correct(fitted, through={3: [beside(fitted, 3, 2, 0, 40)]})
+
+
+def test_a_new_fit_does_not_replace_a_corrected_result(pair_result, files, run, tmp_path):
+    corrected = cardiacmotion.correct(pair_result, {1: studies.cine().labels(3)})
+    corrected.save(tmp_path / "result")
+    status, message = run("fit", files[0], "--labels", files[1], "--out", tmp_path / "result")
+    assert (status, "has corrections" in message) == (2, True)
+    assert cardiacmotion.load(tmp_path / "result").summary == corrected.summary

@@ -45,12 +45,16 @@ class Axes:
 
 
 def find_axes(outline: Outline, landmarks: Landmarks | None) -> Axes:
-    """From the landmarks if given, and else from the outline's shape and its right ventricle."""
+    """From the landmarks if given, and else from the outline's shape and its right ventricle.
+
+    In a short-axis stack the landmarks give only the levels of the axis's ends, since the rings show its line better.
+    """
     apex, base = _ends(outline, None if landmarks is None else landmarks.base - landmarks.apex)
     if landmarks is None:
         return _axes(apex, base, _insertions(outline, apex, base))
     check_landmarks(landmarks, outline, apex, base)
-    return axes_from_landmarks(landmarks, _spokes_to_neighbour(outline, landmarks.apex, landmarks.base))
+    apex, base = _on_centre_line(outline, landmarks.apex, landmarks.base)
+    return _axes(apex, base, landmarks.insertions, _spokes_to_neighbour(outline, apex, base))
 
 
 def axes_from_landmarks(landmarks: Landmarks, to_right_ventricle: Array | None = None) -> Axes:

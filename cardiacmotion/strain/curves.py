@@ -42,14 +42,18 @@ def measured_cells(mesh: WallMesh, quality: Array) -> Array:
 def segment_shares(ventricle: Ventricle) -> dict[str, Array]:
     """Each cell's share in each segment.
 
-    The global figures weigh the wall by its length from base to apex, not by its area. Longitudinal strain
-    is then the shortening of the meridian, and the others are means over short-axis levels. The apical cap is left
+    The global figures weigh each ring of the wall by its length from base to apex, not by its area. Longitudinal
+    strain is then the shortening of the meridian, and the others are means over short-axis levels. Around a ring, cells
+    count by their area, since equal angles would favour the side that the axis passes nearest. The apical cap is left
     out, because slices and sectors show it too poorly; only a plane, which cuts it, has it in.
     """
     mesh, oriented = ventricle.mesh, ventricle.axes.oriented
-    counted = (mesh.segments != APEX) | ventricle.grid.is_plane
     segments = {str(number): mesh.segments == number for number in range(1, APEX + 1)} if oriented else {}
-    return segments | {GLOBAL: counted * length(cell_edges(mesh.nodes_lps[1])[1]) / mesh.areas_mm2}
+    lengths = length(cell_edges(mesh.nodes_lps[1])[1])
+    if ventricle.grid.is_plane:
+        return segments | {GLOBAL: lengths / mesh.areas_mm2}
+    rings = lengths.mean(axis=1, keepdims=True) / mesh.areas_mm2.mean(axis=1, keepdims=True)
+    return segments | {GLOBAL: (mesh.segments != APEX) * rings}
 
 
 def drawn_shares(ventricle: Ventricle, labels: Volume) -> dict[str, Array]:

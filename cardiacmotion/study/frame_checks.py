@@ -14,6 +14,8 @@ JUMP_ABOVE, FEWEST_TO_SHOW_JUMP = 0.38, 14
 """The largest of those between neighbours, over the largest of all. In 13 sound clips it was at most 0.21."""
 OUT_OF_STEP_ABOVE = 0.15
 """Of the beat, between neighbouring slices."""
+LEAST_IN_HARMONIC = 0.3
+"""The share of a slice's variance through time. A long diastasis brings it down to about 0.4."""
 LONGEST_DETOUR = 1.5
 """The cavity's whole change in volume through the clip, over one contraction and filling."""
 
@@ -43,7 +45,7 @@ def check_slices_in_step(view: View, cavity_lps: Array) -> None:
     curves = np.array([view.voxels[:, *index[index[:, view.grid.slice_axis] == k].T].mean(axis=1) for k in numbers])
     # The beat's first harmonic gives each slice a phase. The end slices are left out: the wall passes through them.
     harmonics = np.fft.rfft(curves, axis=1)[:, 1]
-    beating = 2 * np.abs(harmonics) ** 2 / len(view) ** 2 > 0.5 * curves.var(axis=1)
+    beating = 2 * np.abs(harmonics) ** 2 / len(view) ** 2 > LEAST_IN_HARMONIC * curves.var(axis=1)
     inner = (numbers > numbers[0]) & (numbers < numbers[-1]) & (areas > areas.max() / 3)
     harmonics = harmonics[beating & inner & (np.ptp(curves, axis=1) > 0.1 * np.abs(curves).mean(axis=1))]
     lags = np.abs(np.angle(harmonics[1:] * np.conj(harmonics[:-1]))) / (2 * np.pi)

@@ -95,7 +95,7 @@ def _belongs(group: list[Plane], stack: list[Plane]) -> bool:
     if group[0].study != stack[0].study or abs(group[0].normal @ normal) < PARALLEL:
         return False
     own, others = (
-        np.unique([round(p.position_lps @ normal) for p in part if not p.special]) for part in (group, stack)
+        np.unique([np.rint(p.position_lps @ normal) for p in part if not p.special]) for part in (group, stack)
     )
     within = ((own >= others.min(initial=1e9)) & (own <= others.max(initial=-1e9))).sum()
     return bool(within < min(FEWEST_TO_RIVAL, max(len(others) - 1, 1)))
