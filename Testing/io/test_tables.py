@@ -20,7 +20,7 @@ ROW = "id,{},{},{},0,0,0,1,1,1,0,{},,\n"
         ("a.txt", "Points, from the lab\n\nS (mm)\tname\tL (mm)\tP (mm)\n3\tx\t1.5\t\N{MINUS SIGN}2\n-6\ty\t4\t5.25\n"),
         ("a.csv", 'r,a,s,\n"-1,5",2,3,\n-4,-5.25,-6E0,\n'),
         ("a.fcsv", FCSV.format("LPS") + ROW.format(1.5, -2, 3, "a") + ROW.format(4, 5.25, -6, "b")),
-        ("a.fcsv", FCSV.format("0") + ROW.format(-1.5, 2, 3, "a") + "\n" + ROW.format(-4, -5.25, -6, "b")),
+        ("a.fcsv", FCSV.format("0") + ROW.format(-1.5, 2, 3, "a") + "\n \n" + ROW.format(-4, -5.25, -6, "b")),
         (
             "a.fcsv",
             FCSV.format("LPS")

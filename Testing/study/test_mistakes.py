@@ -20,6 +20,10 @@ def with_frames(cine, voxels, **settings):
     return cardiacmotion.fit(ImageSequence(voxels, cine.grid), cine.labels(), cine.landmarks(), **settings)
 
 
+def swapped(right):
+    return replace(right, anterior_insertion=right.inferior_insertion, inferior_insertion=right.anterior_insertion)
+
+
 def test_the_outlines_frame_is_found_and_a_wrong_name_refused(cine, pair):
     result = cardiacmotion.fit(pair[0], cine.labels(CINE_SYSTOLE))
     assert result.settings.reference_frame == 1
@@ -83,14 +87,18 @@ def test_values_that_are_not_numbers_matter_only_in_the_heart(cine, pair, pair_r
 def test_mistakes_with_a_real_patient(data):
     study, another = studies.acdc(data, 61), studies.acdc(data, 21)
     images, labels = as_view(study.frames), read_labels(study.labels[0], "it")[0]
-    right = as_landmarks(study.landmarks)
-    swapped = replace(right, anterior_insertion=right.inferior_insertion, inferior_insertion=right.anterior_insertion)
     for cause, *inputs in (
         ("outline", images, another.labels[0]),
         ("outline", images, Volume(1 * (labels.voxels == 1), labels.grid)),
         ("does not lie on", replace(images, voxels=images.voxels[..., ::-1]), labels),
-        ("seem swapped", images, labels, swapped),
+        ("seem swapped", images, labels, swapped(as_landmarks(study.landmarks))),
     ):
         with pytest.raises(InputError, match=cause):
             cardiacmotion.fit(*inputs)
     assert cardiacmotion.fit(images, study.labels[1]).summary["edv_ml"] == pytest.approx(137, rel=0.15)
+
+
+def test_swapped_insertions_with_no_outline(data):
+    images, right = as_view(data / "volunteer/cine4d.nii.gz"), as_landmarks(data / "volunteer/landmarks.mrk.json")
+    with pytest.raises(InputError, match="seem swapped"):
+        cardiacmotion.fit(images, None, swapped(right))

@@ -61,6 +61,6 @@ def _from_fcsv(path: Path) -> NamedPoints:
     text = path.read_text(encoding="utf-8-sig")
     system = re.search(r"CoordinateSystem\s*=\s*(\w+)", text, re.IGNORECASE)
     to_lps = _TO_LPS[system[1].upper() if system else "RAS"]
-    rows = [row for row in csv.reader(text.splitlines()) if any(row) and not row[0].lstrip().startswith("#")]
+    rows = [row for row in csv.reader(text.splitlines()) if "".join(row).strip()[:1] not in ("", "#")]
     placed = (row for row in rows if "".join(row[14:15]).strip() not in NOT_PLACED)
     return [(row[11], np.array(row[1:4], float) * to_lps) for row in placed]

@@ -11,8 +11,8 @@ from cardiacmotion.imaging.grid import Volume
 SECTOR_DEGREES, BEYOND_MM, LEVELS_READ = (40, 100), (15, 55), (0.3, 0.9)
 """What is read on either side: from the middle of the septum, from the epicardium, and from the apex to the base."""
 DARKEST_PERCENTILE = 15
-SWAPPED_BELOW = -0.18
-"""In 44 real exams whose insertions were right, `inferior_brightness` was 0.25 at the least."""
+SWAPPED_BELOW = -0.12
+"""In 44 real exams whose insertions were right, `inferior_brightness` was 0.18 at the least. Swapping negates it."""
 
 
 def check_insertions(image: Volume, ventricle: Ventricle) -> None:
