@@ -14,8 +14,11 @@ import slicer
 
 import cardiacmotion
 from cardiacmotion.mrml.geometry import flip
+from cardiacmotion.mrml.outline_nodes import add_outline
+from cardiacmotion.mrml.result_nodes import add_images
 from Testing import studies
 from Testing.host import desktop, pythonqt, widgets
+from Testing.studies import CINE_SYSTOLE
 
 ROOT = Path(__file__).parents[2]
 
@@ -170,6 +173,14 @@ def test_a_run_can_be_ended(panel, nodes, scene, ending):
     atlas.settle()
     assert job._process.poll() is not None
     assert atlas.widget.logic.results() == []
+
+
+def test_the_frame_that_an_outline_fits_is_shown(panel, scene, cine, pair):
+    atlas = panel("PolyaffineAtlas")
+    atlas.pick("sequence", add_images(scene, pair[0], "cine"))
+    atlas.pick("outline", add_outline(scene, cine.labels(CINE_SYSTOLE)))
+    atlas.click("apply")
+    assert atlas.ui.referenceSpinBox.value == 1
 
 
 def test_an_error_is_shown_and_the_panel_carries_on(panel, tmp_path):

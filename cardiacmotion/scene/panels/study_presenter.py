@@ -176,7 +176,13 @@ class StudyPresenter(Presenter):
         if problem := self.why_not_apply():
             raise InputError(problem)
         inputs = {role: self.node(role) for role in ("sequence", "outline", "landmarks", "regions")}
-        self.start(self.logic.analyse(**inputs, **self.settings(self.kind), wait=False), self.present)
+
+        def analysed(result: Group) -> None:
+            if frame := self.logic.getResult(result).settings.reference_frame:  # it may have been found, not named
+                self.set_value("reference_frame", frame)
+            self.present(result)
+
+        self.start(self.logic.analyse(**inputs, **self.settings(self.kind), wait=False), analysed)
 
     def present(self, result: Group) -> None:
         """The still outline is hidden, since it would hide the moving one."""
