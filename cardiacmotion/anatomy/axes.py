@@ -1,6 +1,6 @@
 """The ventricle's long axis and the direction in which its segments are numbered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def find_axes(outline: Outline, landmarks: Landmarks | None) -> Axes:
         return _axes(apex, base, _insertions(outline, apex, base))
     check_landmarks(landmarks, outline, apex, base)
     apex, base = _on_centre_line(outline, landmarks.apex, landmarks.base)
-    return _axes(apex, base, landmarks.insertions, _spokes_to_neighbour(outline, apex, base))
+    return axes_from_landmarks(replace(landmarks, apex=apex, base=base), _spokes_to_neighbour(outline, apex, base))
 
 
 def axes_from_landmarks(landmarks: Landmarks, to_right_ventricle: Array | None = None) -> Axes:
@@ -129,9 +129,9 @@ def _ends(outline: Outline, stated: Array | None = None) -> tuple[Array, Array]:
 def _on_centre_line(outline: Outline, apex: Array, base: Array) -> tuple[Array, Array]:
     """In a short-axis stack, the line through the whole rings' centres. An end slice may hold only part of a ring."""
     grid, axis = outline.labels.grid, outline.labels.grid.slice_axis
-    index, ends = np.argwhere(outline.labels.voxels), grid.to_index(np.stack([apex, base]))
     if not thick_axes(grid).any() or abs(unit(grid.steps_lps[axis]) @ unit(base - apex)) < 0.8:
         return apex, base
+    index, ends = np.argwhere(outline.labels.voxels), grid.to_index(np.stack([apex, base]))
     index = index[~np.isin(index[:, axis], open_slices(outline, grid))]
     if len(np.unique(index[:, axis])) < 4:
         return apex, base

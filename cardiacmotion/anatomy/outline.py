@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from cardiacmotion.anatomy.boundary import boundary_between
+from cardiacmotion.anatomy.boundary import VoxelBoundary, boundary_between
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
@@ -49,6 +49,10 @@ class Outline:
     def masks(self) -> tuple[Array, Array]:
         """What the endocardium encloses, and what the epicardium does."""
         return self.labels.voxels == CAVITY, self.labels.voxels > 0
+
+    def boundary(self, surface: int = 0) -> VoxelBoundary:
+        """All the faces around one of the `masks`, with its opening: by default the cavity's."""
+        return boundary_between(Volume(self.masks[surface].view(np.uint8), self.labels.grid), 1, 0)
 
     def points_lps(self, label: int) -> Array:
         return self.labels.grid.to_lps(np.argwhere(self.labels.voxels == label))
@@ -150,7 +154,7 @@ def _filled(mask: Array) -> Array:
 
 def open_slices(outline: Outline, grid: Grid) -> Array:
     """The slices of a stack in which the wall does not go round the cavity, as where the base passes through."""
-    edge = boundary_between(Volume(outline.masks[0].view(np.uint8), outline.labels.grid), 1, 0)
+    edge = outline.boundary()
     within = edge.select(np.abs(edge.steps_lps @ grid.lps_to_index)[:, grid.slice_axis] < 0.01)
     slices = np.rint(grid.to_index(within.centres_lps)[:, grid.slice_axis]).astype(int)
     bare = outline.labels.at(within.centres_lps + within.steps_lps / 2) != WALL

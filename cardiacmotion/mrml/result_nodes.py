@@ -58,6 +58,7 @@ def _fill(group: Group, result: Result, images: Node | None) -> None:
         "method": result.method,
         "summary": {name: result.summary[name] for name in ("frames", "first_frame", "es_frame")},
         "description": result.describe(),
+        "reference_frame": result.settings.reference_frame,
         "corrected": bool(result.corrected_frames),
         "poor": measures.segments.poor(),
         "worst_frame": result.worst_frame,

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from cardiacmotion.anatomy.boundary import boundary_between
 from cardiacmotion.anatomy.outline import WALL, Outline, open_slices
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, length
@@ -40,7 +39,7 @@ def contour_points(drawn: Outline, frame: int, ventricle: Ventricle, motion: Mot
 def _contour(outline: Outline, surface: int, walled: bool) -> Array:
     """(n, 3). In a stack, an open end is where the base passes through a slice, and no surface."""
     grid, thick = outline.labels.grid, thick_axes(outline.labels.grid)
-    faces = boundary_between(Volume(outline.masks[surface].view(np.uint8), grid), 1, 0)
+    faces = outline.boundary(surface)
     if not thick.any():
         return faces.centres_lps
     faces = faces.select(np.abs(faces.steps_lps @ grid.lps_to_index) @ thick < 0.5)

@@ -15,7 +15,7 @@ from cardiacmotion.registration.energies.energy import Term
 from cardiacmotion.registration.energies.similarity import Similarity
 from cardiacmotion.registration.extension import extend
 from cardiacmotion.registration.objective import priors, track_terms
-from cardiacmotion.registration.parameters import TRACKS_ALONE, parameters_for
+from cardiacmotion.registration.parameters import TRACKS_ALONE, PyramidLevel, parameters_for
 from cardiacmotion.registration.plane_extension import extend_in_plane
 from cardiacmotion.registration.samples import MovingSamples
 from cardiacmotion.registration.solver import minimise
@@ -45,18 +45,8 @@ class Fit:
         weights = self.parameters.prediction_weights
         fitted = start or WallMotion.still(WallBasis(self.wall), self.cycle.frames)
         others = [*track_terms(fitted.basis, tracks, self.cycle, weights), *priors(fitted.basis, self.cycle, weights)]
-        for level in self.parameters.prediction:
-            images = [
-                Similarity(
-                    MovingSamples(fitted.basis, view, level),
-                    fitted.coefficients,
-                    weights.similarity,
-                    self._pairs(view, self.cycle.neighbours()),
-                )
-                for view in self.views
-            ]
-            fitted = self._minimise([*images, *others], fitted, level.iterations)
-        return fitted
+        pairs = [self._pairs(view, self.cycle.neighbours()) for view in self.views]
+        return self._coarse_to_fine(fitted, self.parameters.prediction, others, weights.similarity, pairs)
 
     def follow(self, tracks: Tracks, start: WallMotion | None = None) -> WallMotion:
         """The dense field through the tracks (Parajuli et al., section 3.3)."""
@@ -68,25 +58,33 @@ class Fit:
 
     def refine(self, start: WallMotion, tracks: Tracks, clarity: Array | None = None) -> WallMotion:
         """The images and the tracks together, on all frames at once. `clarity` is that of `MovingSamples`."""
-        weights, fitted = self.parameters.weights, start.on(self.basis)
+        weights, levels = self.parameters.weights, self.parameters.refinement
         others = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
-        for level in self.parameters.refinement:
-            images = [
-                Similarity(
-                    MovingSamples(self.basis, view, level, clarity),
-                    fitted.coefficients,
-                    weights.similarity,
-                    self._pairs(view, None if view.textured else self.cycle.spokes()),
-                )
-                for view in self.views
-            ]
-            fitted = self._minimise([*images, *others], fitted, level.iterations)
-        return fitted
+        pairs = [self._pairs(view, None if view.textured else self.cycle.spokes()) for view in self.views]
+        return self._coarse_to_fine(start.on(self.basis), levels, others, weights.similarity, pairs, clarity)
 
     def motion(self, fitted: WallMotion) -> Motion:
         if self.views[0].grid.is_plane:
             return extend_in_plane(fitted, self.cycle.reference)
         return extend(fitted, self.cycle.reference, self.views[0].textured)
+
+    def _coarse_to_fine(
+        self,
+        fitted: WallMotion,
+        levels: Sequence[PyramidLevel],
+        others: Sequence[Term],
+        weight: float,
+        pairs: Sequence[Array | None],
+        clarity: Array | None = None,
+    ) -> WallMotion:
+        """At each level, minimise the `others` and each view's similarity over its `pairs` of frames."""
+        for level in levels:
+            images = [
+                Similarity(MovingSamples(fitted.basis, view, level, clarity), fitted.coefficients, weight, compared)
+                for view, compared in zip(self.views, pairs, strict=True)
+            ]
+            fitted = self._minimise([*images, *others], fitted, level.iterations)
+        return fitted
 
     def _pairs(self, view: ScaleSpace, usual: Array | None) -> Array | None:
         """Which frames are compared. Speckle leaves a plane as the heart turns, so there the edges must stop drift."""

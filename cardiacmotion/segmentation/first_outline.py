@@ -29,9 +29,8 @@ def outline_from_landmarks(image: Volume, landmarks: Landmarks, modality: Modali
 
 def outline_within(image: Volume, axes: Axes, radius_mm: float, modality: Modality, insertions_lps: Array) -> Outline:
     """Between the ends of some axes, with about this radius of the epicardium, and through any insertions (n, 3)."""
-    choices = [
-        (weight, Borders(image, planes, radius_mm, modality)) for weight, planes in _planes(axes, image.grid).choices()
-    ]
+    every = _planes(axes, image.grid)
+    choices = [(weight, Borders(image, planes, radius_mm, modality)) for weight, planes in every.choices()]
     for _, borders in choices:
         borders.find_endocardium()
         borders.find_epicardium(insertions_lps)
@@ -45,7 +44,7 @@ def outline_within(image: Volume, axes: Axes, radius_mm: float, modality: Modali
         return find_ventricle(_filled(choices, axes, image.grid), image.grid)
     # The slice that the mitral plane passes through is drawn whole, and counts for its share.
     cut_lps = np.stack([axes.to_lps(np.array([0, 0, axes.length_mm])), borders.planes.directions_lps[2]])
-    top = 1 + np.diff(_planes(axes, image.grid).levels)[0] / 2
+    top = 1 + np.diff(every.levels)[0] / 2
     return replace(find_ventricle(_filled(choices, axes, image.grid, top), image.grid), cut_lps=cut_lps)
 
 

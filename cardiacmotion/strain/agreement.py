@@ -63,14 +63,19 @@ class BorderPairs:
     def moved(self, motion: Motion, frame: int) -> "BorderPairs":
         return replace(self, blood_lps=motion.move(self.blood_lps, frame), wall_lps=motion.move(self.wall_lps, frame))
 
-    def agreement(self, image: Volume, bright_blood: bool) -> Agreement:
+    def agreements(self, image: Volume) -> tuple[Agreement, Agreement]:
+        """If the blood is bright, and if it is dark."""
         seen = image.grid.contains(self.blood_lps) & image.grid.contains(self.wall_lps)
-        steps = (image.at(self.blood_lps).astype(float) - image.at(self.wall_lps)) * (1 if bright_blood else -1)
+        steps = image.at(self.blood_lps).astype(float) - image.at(self.wall_lps)
         near, whole = steps[seen & self.near], steps[seen]
-        edge = max(_consistency(near), _consistency(whole), 0)
-        if not len(near) or min(near.mean(), whole.mean()) <= 0:
-            return Agreement(edge, 0.0, 0.0)
-        return Agreement(edge, _consistency(near) * min(near.mean() / whole.mean(), 1), near.mean())
+        return _agreement(near, whole), _agreement(-near, -whole)
+
+
+def _agreement(near: Array, whole: Array) -> Agreement:
+    edge = max(_consistency(near), _consistency(whole), 0)
+    if not len(near) or min(near.mean(), whole.mean()) <= 0:
+        return Agreement(edge, 0.0, 0.0)
+    return Agreement(edge, _consistency(near) * min(near.mean() / whole.mean(), 1), near.mean())
 
 
 def _consistency(steps: Array) -> float:

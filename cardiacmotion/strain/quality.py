@@ -55,7 +55,8 @@ def tracking_quality(nodes_lps: Array, images: ScaleSpace, cycle: Cycle) -> Arra
 def border_quality(outline: Outline, motion: Motion, view: View, modality: Modality) -> Array:
     """(frames, 1, 1): 1 while the carried contours lie on an edge, falling to 0 where there is none."""
     pairs = BorderPairs.of(outline.labels)
-    edges = [pairs.moved(motion, t).agreement(view.frame(t), modality.bright_blood).edge for t in range(len(view))]
+    found = (pairs.moved(motion, t).agreements(view.frame(t)) for t in range(len(view)))
+    edges = [(bright if modality.bright_blood else dark).edge for bright, dark in found]
     return np.interp(edges, CLEAR_EDGES if modality.bright_blood else FAINT_EDGES, [0, 1])[:, None, None]
 
 

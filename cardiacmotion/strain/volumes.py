@@ -3,11 +3,9 @@
 import numpy as np
 
 from cardiacmotion.anatomy.apical import mitral_hinges
-from cardiacmotion.anatomy.boundary import boundary_between
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, length, unit
-from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import threaded_map
 
@@ -43,7 +41,7 @@ def disc_volumes(ventricle: Ventricle, motion: Motion) -> Array:
     between the disc's faces over their distance h, from Green's theorem on the carried contour.
     """
     outline, normal = ventricle.outline, ventricle.grid.steps_lps[0]
-    contour = boundary_between(Volume(outline.masks[0].view(np.uint8), outline.labels.grid), 1, 0)
+    contour = outline.boundary()
     halves = np.cross(normal, contour.normals) * contour.areas_mm2[:, None] / 2
     ends = motion.trajectories(contour.centres_lps + np.stack([-halves, halves]))
     apexes = motion.trajectories(ventricle.axes.apex_lps)

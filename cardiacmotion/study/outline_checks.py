@@ -21,10 +21,7 @@ LEAST_ROUNDNESS = 0.84
 def outlined_frame(view: View, labels: Volume, named: int | None) -> int:
     """The `named` frame, or else the one whose edges the labels lie on. Labels that lie on none are refused."""
     pairs = BorderPairs.of(labels)
-    bright, dark = (
-        np.array([pairs.agreement(view.frame(frame), polarity) for frame in range(len(view))]).T
-        for polarity in (True, False)
-    )
+    bright, dark = np.stack([pairs.agreements(view.frame(frame)) for frame in range(len(view))], axis=-1)
     faint = view.kind != "stack" and (bright[1].max() < LEAST_AGREEMENT or dark[1].max() > bright[1].max())
     edges, places, steps = dark if faint or dark[1].max() > bright[1].max() else bright
     sound = edges >= LEAST_ECHO_EDGE if faint else places >= LEAST_AGREEMENT

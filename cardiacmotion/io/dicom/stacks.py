@@ -81,12 +81,16 @@ def _parallel(planes: list[Plane]) -> list[list[Plane]]:
     by_matrix: list[list[Plane]] = []
     for plane in planes:
         alike = (group for group in by_matrix if group[0].study == plane.study and group[0].same_matrix(plane))
-        group = next(alike, None)
-        by_matrix.append([plane]) if group is None else group.append(plane)
+        if group := next(alike, None):
+            group.append(plane)
+        else:
+            by_matrix.append([plane])
     stacks: list[list[Plane]] = []
     for group in sorted(by_matrix, key=len, reverse=True):
-        stack = next((stack for stack in stacks if _belongs(group, stack)), None)
-        stacks.append(group) if stack is None else stack.extend(group)
+        if stack := next((other for other in stacks if _belongs(group, other)), None):
+            stack.extend(group)
+        else:
+            stacks.append(group)
     return stacks
 
 

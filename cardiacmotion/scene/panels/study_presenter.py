@@ -178,7 +178,7 @@ class StudyPresenter(Presenter):
         inputs = {role: self.node(role) for role in ("sequence", "outline", "landmarks", "regions")}
 
         def analysed(result: Group) -> None:
-            if frame := self.logic.getResult(result).settings.reference_frame:  # it may have been found, not named
+            if frame := result.note("reference_frame"):  # it may have been found, not named
                 self.set_value("reference_frame", frame)
             self.present(result)
 
