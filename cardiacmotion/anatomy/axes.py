@@ -176,3 +176,8 @@ def check_landmarks(landmarks: Landmarks, outline: Outline, apex: Array, base: A
     for name, point, found in (("apex", landmarks.apex, apex), ("base", landmarks.base, base)):
         if length(point - found) > max(LANDMARK_TOLERANCE_MM, 0.3 * length(base - apex)):
             raise InputError(f"the landmark '{name}' is {length(point - found):.0f} mm from the outline's {name}")
+
+
+def cavity_radius_mm(outline: Outline, axes: Axes) -> float:
+    """Of a half ellipsoid with the cavity's volume and length: V = 2/3 pi r^2 L."""
+    return float(np.sqrt(1500 * outline.volume_ml(CAVITY) / (np.pi * axes.length_mm)))

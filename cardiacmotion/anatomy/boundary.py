@@ -25,6 +25,9 @@ class VoxelBoundary:
         """Zero for a closed surface. For a cup, as long as its opening is large, and pointing away from it."""
         return self.areas_mm2 @ self.normals
 
+    def __add__(self, other: "VoxelBoundary") -> "VoxelBoundary":
+        return VoxelBoundary(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
     def select(self, chosen: Array) -> "VoxelBoundary":
         return VoxelBoundary(self.centres_lps[chosen], self.steps_lps[chosen], self.areas_mm2[chosen])
 

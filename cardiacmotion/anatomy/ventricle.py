@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cardiacmotion.anatomy.axes import Axes, find_axes
-from cardiacmotion.anatomy.breath_holds import align_outline, find_slice_shifts
+from cardiacmotion.anatomy.breath_holds import align_outline
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.mesh import WallMesh, build_mesh
 from cardiacmotion.anatomy.outline import Outline
@@ -28,13 +28,14 @@ class Ventricle:
         return self.shifts.grid
 
 
-def model_ventricle(outline: Outline, landmarks: Landmarks | None, image: Grid) -> tuple[Ventricle, Wall, list[str]]:
+def model_ventricle(
+    outline: Outline, landmarks: Landmarks | None, shifts: SliceShifts
+) -> tuple[Ventricle, Wall, list[str]]:
     """The ventricle, its smooth wall, and notes on what had to be mended."""
-    shifts, notes = find_slice_shifts(outline, image), []
+    notes = []
     if shifts.count:
-        notes.append(f"Slices lay out of line, as after different breath-holds; {shifts.count} were moved into line.")
         outline = align_outline(outline, shifts)
-        landmarks = landmarks and Landmarks(*(point + shifts.at(point) for point in landmarks.named().values()))
+        landmarks = landmarks and landmarks.moved(shifts)
     axes = find_axes(outline, landmarks)
     if landmarks is not None and not axes.oriented:
         notes.append(

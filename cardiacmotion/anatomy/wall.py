@@ -14,6 +14,7 @@ from cardiacmotion.anatomy.wendland import Wendland
 from cardiacmotion.arrays import Array, dot
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.imaging.interpolation import sample_linear
 
 MOST_FACES = 8000
 THINNEST_MM = 2.0
@@ -21,6 +22,8 @@ NODE_SPACING_MM = 10.0
 ENDOCARDIAL_STIFFNESS, THICKNESS_STIFFNESS = 3.0, 6.0
 """Against faces weighted by their area in mm²."""
 USUAL_AREA_MM2 = 11_000.0
+TABLE = 49
+"""Arcs, and angles, at which heights are computed when many are wanted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,16 @@ class Wall:
         inner, thickness = self.heights(projections)
         heights = inner + np.multiply.outer(depths, thickness)
         return self.axes.to_lps(projections + heights[..., None] * normals)
+
+    def depths_mm(self, points: Array) -> tuple[Array, Array]:
+        """For many points in heart coordinates: how far each lies outside the endocardium, and the wall's thickness."""
+        projections, _, heights = self.ellipsoid.project(points)
+        arcs, angles = np.linspace(0, self.ellipsoid.meridian_mm, TABLE), np.linspace(-np.pi, np.pi, TABLE)
+        arc, angle = self.ellipsoid.coordinates(np.minimum(projections, [np.inf, np.inf, self.ellipsoid.base_mm]))
+        index = (TABLE - 1) * np.stack([0 * arc, arc / arcs[-1], angle / (2 * np.pi) + 0.5], axis=-1)
+        tables = self.heights(self.ellipsoid.place(arcs[:, None], angles)[0])
+        inner, thickness = (sample_linear(table[None], index) for table in tables)
+        return heights - inner, thickness
 
     def near_outline(self, points_lps: Array, within_mm: float = 6.0) -> Array:
         """Whether the outline has wall close to each point, rather than the fit bridging a gap."""
@@ -134,9 +147,8 @@ def fill_undrawn_slices(wall: Wall) -> tuple[Outline, int]:
     walled = np.flatnonzero((slices == WALL).any(axis=(1, 2)))
     gaps = sorted(set(range(walled[0], walled[-1])) - set(walled))
     for gap in gaps:
-        points = labels.grid.points_lps().take(gap, axis)
-        projections, _, height = wall.ellipsoid.project(wall.axes.to_heart(points))
-        slices[gap][(height < np.add(*wall.heights(projections))) & (slices[gap] == 0)] = WALL
+        depths_mm, thickness = wall.depths_mm(wall.axes.to_heart(labels.grid.points_lps().take(gap, axis)))
+        slices[gap][(depths_mm < thickness) & (slices[gap] == 0)] = WALL
     return replace(wall.outline, labels=Volume(voxels, labels.grid)), len(gaps)
 
 

@@ -1,6 +1,7 @@
 """Takes each input as a path or as the engine's own object."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.api.outputs import File
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
-from cardiacmotion.imaging.planes import GIVE_VIEW, as_plane, check_volumes, labels_in_plane
+from cardiacmotion.imaging.planes import GIVE_VIEW, as_long_axis, as_plane, check_volumes, labels_in_plane
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.markups import NamedPoints, read_point_list
@@ -28,6 +29,7 @@ LabelsInput = File | Iterable[File] | Volume
 """Several files are surfaces, or masks on one grid."""
 LandmarksInput = File | Landmarks | Mapping[str, ArrayLike]
 PointsInput = File | ArrayLike | Iterable[tuple[str, ArrayLike]]
+LongAxesInput = File | ImageSequence | Iterable[SequenceInput]
 ResultInput = File | Result
 
 
@@ -40,10 +42,11 @@ def read_subject(
     labels: LabelsInput | None,
     landmarks: LandmarksInput | None,
     settings: Settings,
+    long_axes: LongAxesInput = (),
     moving: bool = True,
 ) -> Subject:
     """A single frame will do for a subject that need not be `moving`."""
-    view, drawn = as_view(sequence, settings.view), None
+    view, drawn = as_view(sequence, settings.view, long_axes), None
     if moving and len(view) < 2:
         advice = "" if settings.view else f". If it is a 2D clip whose third axis is time, {GIVE_VIEW}"
         raise InputError("the sequence has only one frame; motion needs at least two" + advice)
@@ -61,16 +64,33 @@ def read_subject(
     return model_subject(view, frame, drawn, marks, settings)
 
 
-def as_view(given: SequenceInput, plane: str | None = None) -> View:
-    """Volumes, unless it is named as a `plane`."""
-    if isinstance(given, ImageSequence):
-        view = given if isinstance(given, View) else View(given.voxels, given.grid, given.times_ms)
-    else:
-        view = read_sequence(as_paths(given), planar=bool(plane))
+def as_view(given: SequenceInput, plane: str | None = None, long_axes: LongAxesInput = ()) -> View:
+    """Volumes, unless it is named as a `plane`. Any `long_axes` take the place of those in a DICOM folder."""
+    view, listed = _read_view(given, bool(plane)), _listed(long_axes)
+    if listed and (plane or view.kind != "stack"):
+        raise InputError("long-axis views go with a short-axis cine stack; for one such view alone, use --view")
     if plane:
         return as_plane(view, plane)
     check_volumes(view)
-    return view
+    return replace(view, long_axes=tuple(_long_axis(*each) for each in enumerate(listed, 1))) if listed else view
+
+
+def _listed(long_axes: LongAxesInput) -> list[SequenceInput]:
+    return [long_axes] if isinstance(long_axes, str | PathLike | ImageSequence) else list(long_axes)
+
+
+def _read_view(given: SequenceInput, planar: bool) -> View:
+    if isinstance(given, ImageSequence):
+        return given if isinstance(given, View) else View(given.voxels, given.grid, given.times_ms)
+    return read_sequence(as_paths(given), planar)
+
+
+def _long_axis(number: int, given: SequenceInput) -> View:
+    source = f"long-axis view {number}"
+    try:
+        return as_long_axis(_read_view(given, planar=True), source)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def as_labels(given: LabelsInput, role: str, image: Grid, frame: int | None) -> tuple[Volume, int | None]:

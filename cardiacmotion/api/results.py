@@ -8,6 +8,7 @@ import numpy as np
 from cardiacmotion.api.inputs import (
     LabelsInput,
     LandmarksInput,
+    LongAxesInput,
     PointsInput,
     ResultInput,
     SequenceInput,
@@ -32,6 +33,7 @@ def track(
     labels: LabelsInput | None = None,
     landmarks: LandmarksInput | None = None,
     *,
+    long_axes: LongAxesInput = (),
     points: PointsInput | None = None,
     regions: LabelsInput | None = None,
     progress: Progress = silent,
@@ -42,7 +44,14 @@ def track(
     `labels`, `landmarks`, `points` and `regions` all belong to the reference frame.
     """
     return _analyse(
-        TrackSettings(**settings), sequence, labels, landmarks, points=points, regions=regions, progress=progress
+        TrackSettings(**settings),
+        sequence,
+        labels,
+        landmarks,
+        long_axes=long_axes,
+        points=points,
+        regions=regions,
+        progress=progress,
     )
 
 
@@ -51,6 +60,7 @@ def fit(
     labels: LabelsInput | None = None,
     landmarks: LandmarksInput | None = None,
     *,
+    long_axes: LongAxesInput = (),
     points: PointsInput | None = None,
     regions: LabelsInput | None = None,
     progress: Progress = silent,
@@ -58,7 +68,14 @@ def fit(
 ) -> ResultOutput:
     """Fit polyaffine motion to cine MR. It takes what `track` takes, with the fields of `FitSettings`."""
     return _analyse(
-        FitSettings(**settings), sequence, labels, landmarks, points=points, regions=regions, progress=progress
+        FitSettings(**settings),
+        sequence,
+        labels,
+        landmarks,
+        long_axes=long_axes,
+        points=points,
+        regions=regions,
+        progress=progress,
     )
 
 
@@ -69,13 +86,14 @@ def _analyse(
     labels: LabelsInput | None,
     landmarks: LandmarksInput | None,
     *,
+    long_axes: LongAxesInput,
     points: PointsInput | None,
     regions: LabelsInput | None,
     progress: Progress,
 ) -> ResultOutput:
     progress("Reading the study", 0.0)
     named = None if points is None else as_named_points(points, "the points file")
-    subject = read_subject(sequence, labels, landmarks, settings)
+    subject = read_subject(sequence, labels, landmarks, settings, long_axes)
     grid, frame = subject.exam.outlined.grid, subject.reference_frame
     points_lps = None if named is None else np.reshape([at for _, at in named], (-1, 3))
     drawn = None if regions is None else as_labels_on(regions, "the regions file", grid, frame)

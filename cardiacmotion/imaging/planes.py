@@ -6,9 +6,9 @@ import numpy as np
 
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.grid import THICK_SLICE_MM, Grid, Volume
 from cardiacmotion.imaging.sequence import drawn_frame
-from cardiacmotion.imaging.view import View
+from cardiacmotion.imaging.view import USUAL_THICKNESS_MM, View
 
 GIVE_VIEW = "give --view 2ch, 3ch or 4ch"
 DROP_VIEW = "--view is for one plane, so leave it out for 3D images"
@@ -33,7 +33,7 @@ def plane_frames(volumes: Array, grid: Grid, role: str) -> Array:
     return np.moveaxis(volumes, 1 + _flat_axis(grid), 1).reshape(-1, *plane_grid(grid).shape)
 
 
-def as_plane(view: View, name: str) -> View:
+def as_plane(view: View, name: str | None) -> View:
     return replace(
         view,
         voxels=plane_frames(view.voxels, view.grid, "the sequence"),
@@ -66,3 +66,15 @@ def labels_in_plane(labels: Volume, plane: Grid, role: str, frame: int | None) -
 
 def _flat_axis(grid: Grid) -> int:
     return grid.shape.index(1) if 1 in grid.shape else 0
+
+
+def as_long_axis(view: View, source: str) -> View:
+    """A cine plane that goes with a stack. A header's step across it is its thickness."""
+    if len(view) > 1 and 1 not in view.grid.shape:
+        raise InputError("it has several slices; give each plane by itself")
+    across_mm = float(view.grid.spacing_mm[_flat_axis(view.grid)])
+    thickness = view.slice_thickness_mm or (across_mm if THICK_SLICE_MM < across_mm < 2 * USUAL_THICKNESS_MM else None)
+    plane = replace(as_plane(view, None), source=source, slice_thickness_mm=thickness).finite()[0]
+    if len(plane) < 2:
+        raise InputError("it has only one frame")
+    return plane

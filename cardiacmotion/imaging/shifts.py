@@ -18,6 +18,13 @@ class SliceShifts:
 
     grid: Grid
     steps: Array
+    exact_lps: Array | None = None
+    """(slices, 3): the shifts in mm, with their parts of a voxel and through the slices, where planes showed them."""
+
+    @classmethod
+    def rounded(cls, grid: Grid, exact_lps: Array) -> "SliceShifts":
+        steps = np.rint(exact_lps @ grid.lps_to_index).astype(int) * (np.arange(3) != grid.slice_axis)
+        return cls(grid, steps, exact_lps)
 
     @classmethod
     def none(cls, grid: Grid) -> "SliceShifts":
@@ -26,6 +33,15 @@ class SliceShifts:
     @property
     def count(self) -> int:
         return int(self.steps.any(axis=1).sum())
+
+    @property
+    def shifts_lps(self) -> Array:
+        return self.steps @ self.grid.steps_lps if self.exact_lps is None else self.exact_lps
+
+    @property
+    def rest(self) -> "SliceShifts":
+        """What is left once the slices have moved by whole voxels."""
+        return SliceShifts(self.grid, 0 * self.steps, self.shifts_lps - self.steps @ self.grid.steps_lps)
 
     def at(self, points_lps: Array) -> Array:
         """(..., 3): the shift in mm of the slice that holds each point."""

@@ -10,6 +10,8 @@ from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.shifts import SliceShifts
 
+USUAL_THICKNESS_MM = 8.0
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class View(ImageSequence):
@@ -21,10 +23,16 @@ class View(ImageSequence):
     """None where the header does not say."""
     shifts: SliceShifts | None = None
     """Its slices' breath-hold offsets, once they are known."""
+    moved_lps: Array | None = None
+    """Of a long-axis plane: its breath-hold offset, which its grid already includes."""
     header_modality: str | None = None
     """One of `MODALITIES`, where the header states it."""
     notes: tuple[str, ...] = ()
     """What the user should know about how it was read."""
+    long_axes: tuple["View", ...] = ()
+    """Planes that cross a stack, as they were read. Some may miss the ventricle."""
+    source: str | None = None
+    """By which the user knows such a plane, as "series 7"."""
     other_grid: Grid | None = None
     """A second reading of a header that is ambiguous. Where the user drew settles it."""
 
@@ -33,13 +41,20 @@ class View(ImageSequence):
         return "plane" if self.grid.is_plane else "stack" if thick_axes(self.grid).any() else "volume"
 
     @property
+    def thickness_mm(self) -> float:
+        """Of a slice: the header's, or else the usual one of cine."""
+        return self.slice_thickness_mm or float(
+            self.grid.spacing_mm.min(where=thick_axes(self.grid), initial=USUAL_THICKNESS_MM)
+        )
+
+    @property
     def description(self) -> dict[str, Any]:
         """What a result keeps of it."""
         return {"kind": self.kind, "name": self.name, "slice_thickness_mm": self.slice_thickness_mm}
 
     def aligned(self) -> Self:
-        """With its slices in line."""
-        return replace(self, voxels=self.shifts.align(self.voxels), shifts=None) if self.shifts else self
+        """With its slices in line, to the nearest voxel."""
+        return replace(self, voxels=self.shifts.align(self.voxels), shifts=self.shifts.rest) if self.shifts else self
 
     def placed_at(self, points_lps: Array) -> Self:
         """On the other grid, if that holds more of the points."""

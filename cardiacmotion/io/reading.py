@@ -20,7 +20,9 @@ def read_sequence(paths: Sequence[Path], planar: bool = False) -> View:
     if paths and (paths[0].is_dir() or _is_dicom(paths[0])):
         from cardiacmotion.io.dicom.reading import read_dicom
 
-        return read_dicom([file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path])])
+        return read_dicom(
+            [file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path])], planar
+        )
     if len(paths) == 1:
         file = read_image_file(paths[0], "the sequence", planar)
         return View(file.volumes, file.grid, file.times_ms, other_grid=file.other_grid)

@@ -29,13 +29,22 @@ class WallLines:
         """Where a view shows the wall. In a plane they go on past the outline's base, over the mitral annulus."""
         if not grid.is_plane:
             return cls.spread(wall, round(wall.ellipsoid.area_mm2 / spacing_mm**2))
+        lines = cls.in_plane(wall, grid, spacing_mm, basal_margin_mm)
+        if not wall.outline.labels.grid.is_plane:  # the plane shows the tip and the base, where slices may not
+            return lines
+        return lines[
+            wall.near_outline(wall.points_lps(lines.projections, lines.normals, np.array(0.5)), basal_margin_mm + 1)
+        ]
+
+    @classmethod
+    def in_plane(cls, wall: Wall, grid: Grid, spacing_mm: float, basal_margin_mm: float) -> "WallLines":
+        """Wherever a plane cuts the smooth wall, from the tip."""
         arcs = np.arange(spacing_mm / 2, wall.ellipsoid.meridian_mm + basal_margin_mm, spacing_mm)
         angles = np.linspace(0, 2 * np.pi, 25) + 0.01
         off_plane = grid.to_index(wall.points_lps(*wall.ellipsoid.place(arcs[:, None], angles), np.array(0.5)))[..., 0]
         ring, before = np.nonzero(np.diff(off_plane > 0))
         way = off_plane[ring, before] / (off_plane[ring, before] - off_plane[ring, before + 1])
-        crossings = wall.ellipsoid.place(arcs[ring], angles[before] + way * (angles[1] - angles[0]))
-        return cls(wall, *crossings)[wall.near_outline(wall.points_lps(*crossings, np.array(0.5)), basal_margin_mm + 1)]
+        return cls(wall, *wall.ellipsoid.place(arcs[ring], angles[before] + way * (angles[1] - angles[0])))
 
     def __getitem__(self, chosen: Array) -> "WallLines":
         return WallLines(self.wall, self.projections[chosen], self.normals[chosen])

@@ -7,23 +7,26 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.segmentation.planes import FAN, RAYS
 
 
-def best_ring(scores: Array, stiffness: float) -> Array:
-    """The step on each ray with the highest total score, less `stiffness` times the squared jumps between rays.
-
-    Dynamic programming over two laps, of which the middle is kept, so that the ring has no seam.
-    """
+def best_path(scores: Array, stiffness: float) -> Array:
+    """The step on each ray with the highest total score, less `stiffness` times the squared jumps between rays."""
     steps, planes = np.arange(scores.shape[2]), np.arange(len(scores))
     jumps = np.arange(-4, 5)
     sources = np.clip(steps[:, None] + jumps, 0, steps[-1])
     total, origins = np.zeros((len(scores), len(steps))), []
-    for ray in range(2 * RAYS):
+    for ray in range(scores.shape[1]):
         options = total[:, sources] - stiffness * np.square(jumps)
         origins.append(sources[steps, options.argmax(axis=2)])
-        total = options.max(axis=2) + scores[:, ray % RAYS]
+        total = options.max(axis=2) + scores[:, ray]
     path = [total.argmax(axis=1)]
     for origin in origins[:0:-1]:
         path.append(origin[planes, path[-1]])
-    return np.roll(np.stack(path[::-1], axis=1)[:, RAYS // 2 : RAYS // 2 + RAYS], RAYS // 2, axis=1)
+    return np.stack(path[::-1], axis=1)
+
+
+def best_ring(scores: Array, stiffness: float) -> Array:
+    """The middle of the best path over two laps, so that the ring has no seam."""
+    laps = best_path(np.tile(scores, (1, 2, 1)), stiffness)
+    return np.roll(laps[:, RAYS // 2 : RAYS // 2 + RAYS], RAYS // 2, axis=1)
 
 
 def smooth_ring(radii: Array, harmonics: float) -> Array:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cardiacmotion.anatomy.apical import long_axis, revolved_wall
+from cardiacmotion.anatomy.axes import cavity_radius_mm, find_axes
+from cardiacmotion.anatomy.breath_holds import find_slice_shifts
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.mesh import build_mesh
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle, lone_cavity
@@ -20,8 +22,10 @@ from cardiacmotion.segmentation.extent import extent_of_cavity, extent_of_landma
 from cardiacmotion.segmentation.first_outline import outline_from_landmarks, wall_around
 from cardiacmotion.segmentation.insertions import check_insertions
 from cardiacmotion.segmentation.sides import orient_plane
+from cardiacmotion.segmentation.whole_outline import outline_from_views
 from cardiacmotion.settings import Settings
 from cardiacmotion.study.outline_checks import check_round, outlined_frame
+from cardiacmotion.study.whole_exam import describe_views, join_planes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,13 +67,25 @@ def model_subject(
             notes.append("The wall was found around the given cavity; check its contours.")
     if outline.labels.at(missing_lps).any():
         raise InputError("the sequence holds values that are not numbers (NaN or infinity) within the ventricle")
+    planes: tuple[View, ...] = ()
     if view.kind == "plane":
         ventricle, wall, mended = _in_plane(view, frame, modality, outline, landmarks, settings.display)
     else:
-        ventricle, wall, mended = model_ventricle(outline, landmarks, view.grid)
+        shifts, unused = find_slice_shifts(outline, view.grid), dict[str, str]()
+        if view.long_axes:
+            axes = find_axes(outline, landmarks)
+            shifts, planes, unused = join_planes(view, axes, cavity_radius_mm(outline, axes), shifts)
+        notes += describe_views(replace(view, shifts=shifts), planes, unused)
+        ventricle, wall, mended = model_ventricle(outline, landmarks, shifts)
+        if planes and drawn is None:
+            assert landmarks is not None
+            images = [other.frame(frame) for other in (replace(view, shifts=shifts).aligned(), *planes)]
+            outline, marks = outline_from_views(images, wall, landmarks.moved(shifts), modality)
+            ventricle, wall, mended = model_ventricle(outline, marks, SliceShifts.none(view.grid))
+            ventricle = replace(ventricle, shifts=shifts)
     if settings.check and landmarks is not None and modality.name == "cine" and view.kind != "plane":
         check_insertions(view.frame(frame), ventricle)
-    exam = Exam((replace(view, shifts=ventricle.shifts),), modality)
+    exam = Exam((replace(view, shifts=ventricle.shifts, long_axes=()), *planes), modality)
     return Subject(exam=exam, reference_frame=frame, ventricle=ventricle, wall=wall, notes=(*notes, *mended))
 
 

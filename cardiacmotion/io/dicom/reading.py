@@ -1,6 +1,7 @@
 """A sequence from DICOM files."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,12 @@ from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid
 from cardiacmotion.imaging.sequence import believable_times, check_size
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.dicom.planes import Plane, decoding, planes_of, stored_pixels
-from cardiacmotion.io.dicom.stacks import Cine, choose_stack, commonest_matrix
+from cardiacmotion.io.dicom.stacks import Cine, choose_plane, choose_stack, cines_across, commonest_matrix, series_name
 
 PHILIPS_SLICES, PHILIPS_SLICE_CM = (0x3001, 0x1001), (0x3001, 0x1003)
 
 
-def read_dicom(paths: list[Path]) -> View:
+def read_dicom(paths: list[Path], planar: bool = False) -> View:
     """Files that are not DICOM, and images that are not part of the sequence, are passed over."""
     planes, cartesian, ultrasound = [], [], False
     for path in paths:
@@ -45,7 +46,16 @@ def read_dicom(paths: list[Path]) -> View:
         raise InputError(
             "no DICOM slices were found; for other formats, give the files themselves and not their folder"
         )
-    return _stacked(*choose_stack(planes))
+    if planar:
+        return _stacked([choose_plane(planes)], [])
+    cines, notes = choose_stack(planes)
+    long_axes = []
+    for cine in cines_across(planes, cines):
+        try:
+            long_axes.append(replace(_stacked([cine], []), source=series_name([cine])))
+        except InputError as error:
+            notes.append(f"Not used: {series_name([cine])}, because {error}.")
+    return replace(_stacked(cines, notes), long_axes=tuple(long_axes))
 
 
 def _stacked(cines: list[Cine], notes: list[str]) -> View:
@@ -53,7 +63,7 @@ def _stacked(cines: list[Cine], notes: list[str]) -> View:
     positions = np.array([cine[0].position_lps for cine in cines])
     usual = np.flatnonzero([first.same_matrix(cine[0]) for cine in cines])
     ends = usual[[0, -1]] if len(usual) > 1 else np.array([0, len(cines) - 1])
-    step = (positions[ends[1]] - positions[ends[0]]) / np.ptp(ends)
+    step = (positions[ends[1]] - positions[ends[0]]) / np.ptp(ends) if len(cines) > 1 else first.normal
     step = step if len(usual) > 1 else step @ first.normal * first.normal
     corners = positions[usual[0]] + np.outer(np.arange(len(cines)) - usual[0], step)
     off_line = max(length(positions - corners)[usual].max(), np.abs((positions - corners) @ first.normal).max())

@@ -9,11 +9,13 @@ import numpy as np
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import USUAL_APEX_LPS
+from cardiacmotion.imaging.synchrony import FEWEST_IN_BEAT
 from cardiacmotion.io.dicom.planes import Plane
 
 Cine = list[Plane]
 """One slice's frames, in order."""
 PARALLEL = np.cos(np.radians(0.2))
+ACROSS = np.cos(np.radians(55))
 SAME_SLICE_MM = 0.1
 FEWEST_TO_RIVAL = 5
 """A stack with this many slices could cover the ventricle, unlike a few long-axis views."""
@@ -21,8 +23,7 @@ FEWEST_TO_RIVAL = 5
 
 def choose_stack(planes: list[Plane]) -> tuple[list[Cine], list[str]]:
     """The slices in order along their normal, with notes on the choice."""
-    unique = {(p.instance, p.order, p.time_ms, *p.position_lps): p for p in planes}.values()  # files copied twice
-    stacks = [_slices(group) for group in _parallel(list(unique))]
+    stacks = _stacks(planes)
     moving = [[kept for cines in stack if (kept := [c for c in cines if len(c) > 1])] for stack in stacks]
     stacks = sorted(map(_one_kind, moving if any(moving) else stacks), key=len, reverse=True)
     if len(stacks[0]) < 3:
@@ -31,7 +32,7 @@ def choose_stack(planes: list[Plane]) -> tuple[list[Cine], list[str]]:
     if len(rivals) > 1:
         across = [stack for stack in rivals if abs(stack[0][0][0].normal @ USUAL_APEX_LPS) > 0.8]
         if len(across) != 1:
-            listed = "; ".join(_series([cines[-1] for cines in stack]) for stack in rivals)
+            listed = "; ".join(series_name([cines[-1] for cines in stack]) for stack in rivals)
             raise InputError(
                 f"the DICOM folder holds several cine stacks ({listed}); keep only the short-axis one in it"
             )
@@ -41,15 +42,39 @@ def choose_stack(planes: list[Plane]) -> tuple[list[Cine], list[str]]:
     for cines in rivals[0]:
         if not (whole := [cine for cine in cines if len(cine) == frames]):
             raise InputError(
-                f"a slice of DICOM {_series(cines)} has {len(cines[-1])} frames and the others {frames}: "
+                f"a slice of DICOM {series_name(cines)} has {len(cines[-1])} frames and the others {frames}: "
                 "files are missing or extra"
             )
         chosen.append(min(whole[::-1], key=partial(_unlike, usual)))
     repeats = sum(len(cines) > 1 for cines in rivals[0])
-    notes = [f"The images are DICOM {_series(chosen)}: {len(chosen)} slices of {frames} frames."]
+    notes = [f"The images are DICOM {series_name(chosen)}: {len(chosen)} slices of {frames} frames."]
     return chosen, notes + [
         f"{repeats} slices were acquired more than once; of each, the last that is like the rest is used."
     ] * bool(repeats)
+
+
+def cines_across(planes: list[Plane], stack: list[Cine]) -> list[Cine]:
+    """The plain cines of the same study that cut across a stack's slices, in the order of their series."""
+    first, usual = stack[0][0], np.median([cine[0].contrast for cine in stack], axis=0)
+    across = [p for p in planes if p.study == first.study and abs(p.normal @ first.normal) < ACROSS and not p.special]
+    cines = [cine for cine in _cines(across) if len(cine) >= FEWEST_IN_BEAT and not _unlike(usual, cine)]
+    return sorted(cines, key=lambda cine: (cine[0].series[0], cine[0].order))
+
+
+def choose_plane(planes: list[Plane]) -> Cine:
+    cines = _cines(planes)
+    if len(cines) > 1:
+        raise InputError(f"the DICOM files hold {len(cines)} cine planes ({series_name(cines)}); give those of one")
+    return cines[0]
+
+
+def _stacks(planes: list[Plane]) -> list[list[list[Cine]]]:
+    unique = {(p.instance, p.order, p.time_ms, *p.position_lps): p for p in planes}.values()  # files copied twice
+    return [_slices(group) for group in _parallel(list(unique))]
+
+
+def _cines(planes: list[Plane]) -> list[Cine]:
+    return [cine for stack in _stacks(planes) for cines in stack for cine in cines]
 
 
 def commonest_matrix(cines: list[Cine]) -> Plane:
@@ -131,5 +156,5 @@ def _acquisitions(planes: list[Plane]) -> list[Cine]:
     return cines
 
 
-def _series(cines: list[Cine]) -> str:
+def series_name(cines: list[Cine]) -> str:
     return "series " + ", ".join(map(str, sorted({plane.series[0] for cine in cines for plane in cine})))

@@ -1,0 +1,73 @@
+"""Joins a stack's long-axis planes to it: chooses them, names them, and brings them into step and into line."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cardiacmotion.anatomy.axes import Axes
+from cardiacmotion.anatomy.long_axes import off_axis, same_view, view_name
+from cardiacmotion.arrays import length
+from cardiacmotion.imaging.crossings import Likeness, align_views, find_crossings
+from cardiacmotion.imaging.shifts import SliceShifts
+from cardiacmotion.imaging.synchrony import matching_frames, on_frames
+from cardiacmotion.imaging.view import View
+
+COMPARED_RADII = 1.9
+"""Crossings are compared within this many of the cavity's radii. The chest wall beyond does not move with the heart."""
+LEAST_LIKENESS = 0.5
+"""The mean correlation along a plane's crossings, once aligned."""
+MOVED_MM = 1.5
+"""Smaller shifts are made, but not told."""
+
+
+def join_planes(
+    stack: View, axes: Axes, radius_mm: float, shifts: SliceShifts
+) -> tuple[SliceShifts, tuple[View, ...], dict[str, str]]:
+    """The slices' shifts, the planes on the stack's frames and in their places, and why any others are not used.
+
+    `radius_mm` is the cavity's. The `shifts` that the outline gave stand unless two planes show better.
+    """
+    unused = {plane: why for plane in stack.long_axes if (why := off_axis(axes, plane.grid, radius_mm))}
+    planes: list[View] = []
+    likenesses = []
+    for plane in stack.long_axes[::-1]:
+        if plane in unused:
+            continue
+        if later := next((other for other in planes if same_view(plane.grid, other.grid)), None):
+            unused[plane] = f"shows the same view as {later.source}"
+            continue
+        ends = axes.to_lps(np.outer([0, 1], [0, 0, axes.length_mm]))
+        crossings = find_crossings(stack, plane, ends, COMPARED_RADII * radius_mm)
+        in_step = on_frames(plane, matching_frames(stack, plane, crossings), stack)
+        own = [Likeness(crossing, stack, in_step) for crossing in crossings]
+        slices, moved = align_views([own], shifts.shifts_lps, free=False)
+        if np.mean([likeness(moved[0] - slices[likeness.number]) for likeness in own]) < LEAST_LIKENESS:
+            unused[plane] = "does not show what the slices show where it crosses them"
+            continue
+        planes.append(in_step)
+        likenesses.append(own)
+    reasons = {str(plane.source): unused[plane] for plane in stack.long_axes if plane in unused}
+    if not planes:
+        return shifts, (), reasons
+    slices, moved = align_views(likenesses, shifts.shifts_lps * (len(planes) < 2), free=len(planes) > 1)
+    placed = [
+        replace(
+            plane,
+            grid=replace(plane.grid, origin_lps=plane.grid.origin_lps + shift),
+            moved_lps=shift,
+            name=view_name(axes, plane.grid),
+        )
+        for plane, shift in zip(planes, moved, strict=True)
+    ]
+    return SliceShifts.rounded(stack.grid, slices), tuple(placed[::-1]), reasons
+
+
+def describe_views(stack: View, planes: tuple[View, ...], unused: dict[str, str]) -> list[str]:
+    """Notes on which planes were used, and on what was moved."""
+    used = ", ".join(f"{plane.source} ({plane.name})" if plane.name else str(plane.source) for plane in planes)
+    notes = [f"The long-axis views are {used}."] * bool(planes)
+    notes += [f"Not used: {source}, which {why}." for source, why in unused.items()]
+    shifts = {f"slice {n}": shift for n, shift in enumerate(stack.shifts.shifts_lps if stack.shifts else [])}
+    shifts |= {str(plane.source): plane.moved_lps for plane in planes}
+    moved = [f"{name} by {length(shift):.1f} mm" for name, shift in shifts.items() if length(shift) > MOVED_MM]
+    return notes + [f"Moved into line, as after different breath-holds: {', '.join(moved)}."] * bool(moved)
