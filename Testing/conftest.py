@@ -21,6 +21,16 @@ def fitted(cine):
 
 
 @pytest.fixture(scope="session")
+def exam():
+    return studies.exam()
+
+
+@pytest.fixture(scope="session")
+def whole(exam):
+    return studies.fit(exam)
+
+
+@pytest.fixture(scope="session")
 def pair():
     return studies.pair(studies.cine())
 

@@ -14,7 +14,7 @@ from cardiacmotion.io.markups import write_point_list
 from cardiacmotion.io.writing import write_sequence, write_volume
 from cardiacmotion.simulation.cine import Cine, simulate_cine
 from cardiacmotion.simulation.echo import Echo, simulate_echo
-from cardiacmotion.simulation.heart import Heart
+from cardiacmotion.simulation.heart import LIFELIKE, Heart
 
 SMALL = Heart(60, 19, 8)
 CINE_SYSTOLE = ECHO_SYSTOLE = 6
@@ -23,7 +23,34 @@ FIGURES = ("ef_percent", "gls_percent", "gcs_percent", "grs_percent", "edv_ml", 
 
 @cache
 def cine(seed=0, frames=16, **changes):
-    return simulate_cine(replace(SMALL, **changes), Cine(frames, pixel_mm=1.8, slice_mm=7.0, seed=seed))
+    return simulate_cine(
+        replace(SMALL, **changes), Cine(frames, pixel_mm=1.8, slice_mm=7.0, seed=seed, trabeculae_mm=0)
+    )
+
+
+@cache
+def exam(breath_hold_mm=1.5, papillary_mm=4, **changes):
+    """With trabeculae and three long-axis views. Its long axis shortens half as much as its girth."""
+    heart = replace(Heart(70, 22, 9, shortening=0.08, **LIFELIKE), **changes)
+    return simulate_cine(
+        heart,
+        Cine(
+            16, 1.6, breath_hold_mm=breath_hold_mm, papillary_mm=papillary_mm, long_axes=("2ch", "3ch", "4ch"), seed=3
+        ),
+    )
+
+
+def stack_of(study):
+    return replace(study.sequence, long_axes=())
+
+
+def true_figures(study, result, phase=0.375):
+    """GLS and MAPSE of the result's own mesh, moved as the heart moved."""
+    mesh = result.ventricle.mesh
+    before = study.pose.to_heart(mesh.nodes_lps[:2])
+    after, rings = study.heart.move(before, phase), (mesh.segments != 17).all(axis=1)
+    first, last = (np.linalg.norm(np.diff(nodes[1], axis=0), axis=-1)[rings].sum() for nodes in (before, after))
+    return 100 * (last / first - 1), (before - after)[0, -1, :, 2].mean()
 
 
 @cache

@@ -1,6 +1,8 @@
 """The error that users' input can cause."""
 
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -35,3 +37,12 @@ def anonymous_traceback(error: BaseException) -> str:
     ]
     own = "\n".join(["Traceback (most recent call last):", *places, type(error).__name__])
     return f"{anonymous_traceback(cause)}\nwhich led to:\n{own}" if cause else own
+
+
+@contextmanager
+def about(what: str) -> Iterator[None]:
+    """Says which input an `InputError` within the block is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{what}: {error}") from None

@@ -1,6 +1,7 @@
 """Every setting, declared once. The command line and the manual are made from these fields."""
 
 import math
+import re
 import typing
 from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Integral, Real
@@ -44,6 +45,9 @@ class Settings(Checked):
         "by default as echo is usually shown, if a four-chamber image agrees",
         ("usual", "mirrored"),
     )
+    exclude_slices: str | None = _setting(
+        None, "slices of a stack to leave out, as for an artefact: their numbers from 0, with commas between"
+    )
     refine: bool = _setting(True, "refine the paper's motion against the images")
     check: bool = _setting(True, "refuse an outline, landmarks or an order of frames that the images contradict")
     ed_frame: int | None = _setting(None, "end-diastole; by default the frame with the largest cavity")
@@ -58,6 +62,10 @@ class Settings(Checked):
         "one", "of a clip with several beats: analyse the outlined one, or each for their spread", ("one", "each")
     )
 
+    @property
+    def excluded(self) -> tuple[int, ...]:
+        return tuple(sorted({int(number) for number in re.findall(r"\d+", self.exclude_slices or "")}))
+
     def counted_from(self, first: int) -> Self:
         """With frame numbers that start at a later frame of the clip."""
         names = ("reference_frame", "ed_frame", "es_frame")
@@ -69,6 +77,8 @@ class Settings(Checked):
             raise InputError("end-diastole and end-systole cannot be the same frame")
         if self.view and not self.refine:
             raise InputError("--no-refine runs a paper's method alone, and neither works on one plane; leave it out")
+        if not re.fullmatch(r"[0-9,; ]{0,500}", self.exclude_slices or ""):
+            raise InputError("the excluded slices must be whole numbers with commas between, such as 0,7")
         if self.display and not self.view:
             raise InputError("--display is for one plane, and needs --view")
 

@@ -15,7 +15,8 @@ from cardiacmotion.anatomy.segments import segments_at
 from cardiacmotion.anatomy.ventricle import model_ventricle
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
-from cardiacmotion.io.reading import read_labels
+from cardiacmotion.imaging.shifts import SliceShifts
+from cardiacmotion.io.reading import read_drawn
 from cardiacmotion.io.writing import write_volume
 from Testing.studies import CINE_SYSTOLE, dice, figures, out_of_line
 
@@ -139,7 +140,9 @@ def test_slices_shifted_by_breath_holds(cine, pair, pair_result):
 
 
 def test_the_mesh_lies_on_the_true_wall_and_is_numbered_from_the_landmarks(cine):
-    ventricle, _, _ = model_ventricle(find_ventricle(cine.labels(), cine.grid), cine.landmarks(), cine.grid)
+    ventricle, _, _ = model_ventricle(
+        find_ventricle(cine.labels(), cine.grid), cine.landmarks(), SliceShifts.none(cine.grid)
+    )
     nodes = cine.pose.to_heart(ventricle.mesh.nodes_lps[:, 10:])
     for depth, layer in ((0, nodes[0]), (1, nodes[2])):
         true = np.sqrt(cine.heart.radius_squared(np.arctan2(layer[..., 1], layer[..., 0]), layer[..., 2], depth))
@@ -177,4 +180,4 @@ def test_segment_names_keep_their_accents(pair, tmp_path):
     header |= {"Segment0_ID": "a", "Segment0_Name": "NAME", "Segment0_LabelValue": "2", "Segment0_Layer": "0"}
     nrrd.write(str(path), pair[1].voxels.T.astype("u1"), header)
     path.write_bytes(path.read_bytes().replace(b"NAME", "Nécrose 心".encode(), 1))
-    assert read_labels(path, "the regions")[0].names == {1: "Nécrose 心"}
+    assert read_drawn(path, "the regions")[None].names == {1: "Nécrose 心"}

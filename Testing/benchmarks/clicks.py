@@ -11,7 +11,7 @@ from scoring import ERROR_TITLES, dice, ejection, errors
 
 import cardiacmotion
 from cardiacmotion.io.markups import read_point_list
-from cardiacmotion.io.reading import read_labels, read_sequence
+from cardiacmotion.io.reading import read_drawn, read_sequence
 
 
 def clicked(landmarks, seed):
@@ -35,7 +35,7 @@ def run():
     rows = [[name, *np.mean(part, axis=0), np.min(part, axis=0)[0]] for name, part in parts.items()]
     for name in ("echo-normal", "echo-infarct", "echo-poor"):
         sequence, labels, landmarks = Case.named(name).inputs
-        images, truth = read_sequence([sequence]), read_labels(labels, "the truth")[0].voxels
+        images, truth = read_sequence([sequence]), read_drawn(labels, "the truth")[None].voxels
         found = [
             overlaps(cardiacmotion.outline(images, clicked(landmarks, seed)), truth, 1) for seed in range(100, 105)
         ]
@@ -94,7 +94,7 @@ def true_contours():
             case.true_points,
             case.true_figures["es_frame"],
         )
-        corrected = cardiacmotion.correct(first, {es: read_labels(case.folder / "true-labels.nii.gz", "it", es)[0]})
+        corrected = cardiacmotion.correct(first, {es: read_drawn(case.folder / "true-labels.nii.gz", "it")[es]})
         before, after = (errors(truth, result.trajectories(truth[0])) for result in (first, corrected))
         rows.append([case.folder.name, *(f"{a:.2f} to {b:.2f}" for a, b in zip(before, after, strict=True))])
     table("Simulated errors before and after the true end-systolic outline is given", ["study", *ERROR_TITLES], rows)

@@ -11,7 +11,7 @@ import cardiacmotion
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.markups import read_point_list
-from cardiacmotion.io.reading import read_labels, read_sequence
+from cardiacmotion.io.reading import read_drawn, read_sequence
 from cardiacmotion.io.writing import write_sequence, write_volume
 
 
@@ -31,7 +31,10 @@ def run():
         ("echo-fading", CardiacFlowTracking.CardiacFlowTrackingLogic()),
     ):
         (sequence, labels, landmarks), out = Case.named(name).inputs, OUT / "interface"
-        images, outline = logic.openSequence(sequence), add_outline(logic.scene, read_labels(labels, "the outline")[0])
+        images, outline = (
+            logic.openSequence(sequence),
+            add_outline(logic.scene, read_drawn(labels, "the outline")[None]),
+        )
         marks = fill_points(logic.createLandmarks(), dict(read_point_list(landmarks)))
         moments = []
 
@@ -91,7 +94,7 @@ def run():
 
 def sizes():
     sequence, labels, landmarks = Case.named("cine-ischaemic").inputs
-    usual, drawn, rows = read_sequence([sequence]), read_labels(labels, "the outline")[0], []
+    usual, drawn, rows = read_sequence([sequence]), read_drawn(labels, "the outline")[None], []
     steps = usual.grid.steps_lps / [[1], [3], [3]]
     fine = Grid(
         (usual.grid.shape[0], *np.multiply(usual.grid.shape[1:], 3).tolist()),
@@ -120,7 +123,7 @@ def sizes():
             f"echo-fading repeated to {beats.voxels.nbytes / 1e9:.1f} GB",
             "track",
             beats,
-            read_labels(echo[1], "the outline")[0],
+            read_drawn(echo[1], "the outline")[None],
             echo[2],
         ),
     ):

@@ -10,7 +10,7 @@ from running import table
 import cardiacmotion
 from cardiacmotion import InputError
 from cardiacmotion.api.inputs import as_view
-from cardiacmotion.io.reading import read_labels
+from cardiacmotion.io.reading import read_drawn
 
 
 @needs("acdc")
@@ -45,8 +45,8 @@ def is_refused(images, labels):
 def wrong_outlines():
     studies, found = acdc(), []
     for study, another in zip(studies, np.roll(studies, 1), strict=True):
-        images, labels = as_view(study.sequence), read_labels(study.labels, "the labels")[0]
-        theirs = read_labels(another.labels, "the labels")[0]
+        images, labels = as_view(study.sequence), read_drawn(study.labels, "the labels")[None]
+        theirs = read_drawn(another.labels, "the labels")[None]
         centred = theirs.grid.origin_lps + labels.nonzero_lps().mean(axis=0) - theirs.nonzero_lps().mean(axis=0)
         cases = {
             "none": (images, labels),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from running import ROOT
 
-from cardiacmotion.io.reading import read_labels
+from cardiacmotion.io.reading import read_drawn
 
 DATA = Path(os.environ.get("CARDIACMOTION_DATA", ROOT.parent / "shared")) / "data"
 
@@ -41,7 +41,7 @@ class Real:
     es: int = 1
 
     def expert(self, grid):
-        return [read_labels(path, "the labels")[0].at(grid.points_lps()) for path in (self.labels, self.later_labels)]
+        return [read_drawn(path, "the labels")[None].at(grid.points_lps()) for path in (self.labels, self.later_labels)]
 
 
 def acdc():

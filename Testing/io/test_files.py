@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from cardiacmotion import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
-from cardiacmotion.io.reading import frame_order, read_labels, read_sequence
+from cardiacmotion.io.reading import frame_order, read_drawn, read_sequence
 from cardiacmotion.io.writing import write_sequence, write_volume
 from Testing.studies import affine_of
 
@@ -142,6 +142,6 @@ def test_a_4d_outline_gives_its_one_drawn_frame(tmp_path):
     frames = np.zeros_like(VOXELS)
     frames[7, 1:3] = 2
     write_sequence(tmp_path / "a.seq.nrrd", ImageSequence(frames, GRID))
-    labels, frame = read_labels(tmp_path / "a.seq.nrrd", "the outline")
+    ((frame, labels),) = read_drawn(tmp_path / "a.seq.nrrd", "the outline").items()
     assert frame == 7
     assert np.array_equal(labels.voxels, frames[7])

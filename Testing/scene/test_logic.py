@@ -181,3 +181,13 @@ def test_a_headers_modality_stays_with_its_sequence(scene, pair):
     view = View(pair[0].voxels, pair[0].grid, header_modality="ct", slice_thickness_mm=6.0)
     found = read_sequence_node(add_images(scene, view, "CT"))
     assert (found.header_modality, found.slice_thickness_mm) == ("ct", 6.0)
+
+
+def test_long_axis_views_from_nodes(logic, scene, exam, whole):
+    sequence = add_images(scene, studies.stack_of(exam), "Stack")
+    views = [add_images(scene, plane, "Plane") for plane in exam.sequence.long_axes]
+    logic.setLongAxes(sequence, views)
+    group = logic.analyse(sequence, add_outline(scene, exam.labels()))
+    assert logic.getResult(group).summary["mapse_mm"] == pytest.approx(whole.summary["mapse_mm"], abs=0.7)
+    scene.RemoveNode(views[0])
+    assert logic.longAxes(sequence) == views[1:]

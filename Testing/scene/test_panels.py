@@ -13,6 +13,7 @@ import pytest
 import slicer
 
 import cardiacmotion
+from cardiacmotion.io.writing import write_sequence
 from cardiacmotion.mrml.geometry import flip
 from cardiacmotion.mrml.outline_nodes import add_outline
 from cardiacmotion.mrml.result_nodes import add_images
@@ -133,7 +134,8 @@ def test_polyaffine_atlas(panel, files, tmp_path):
     atlas.click("sample")
     atlas.click("apply")
     atlas.click("export", tmp_path / "result")
-    assert cardiacmotion.load(tmp_path / "result").summary["frames"] == 24
+    summary = cardiacmotion.load(tmp_path / "result").summary
+    assert (summary["frames"], len(summary["views"]), ui.longAxesLabel.text.count("ch")) == (24, 4, 3)
     assert "three results" in ui.buildLabel.text
     atlas.click("addScene")
     atlas.click("addFolder", tmp_path / "result")
@@ -218,3 +220,20 @@ def test_only_the_desktops_own_names_are_used(data):
     for module, name in re.findall(r"(slicer\.(?:util|packaging))\.(\w+)", source):
         assert name in api["python"][module]
     assert "showSequenceBrowser" in members["qSlicerSequencesModule"]
+
+
+def test_long_axis_views_and_excluded_slices_are_chosen(panel, scene, exam, tmp_path):
+    atlas, (first, second, _) = panel("PolyaffineAtlas"), exam.sequence.long_axes
+    atlas.pick("sequence", add_images(scene, studies.stack_of(exam), "Stack"))
+    atlas.pick("outline", add_outline(scene, exam.labels()))
+    assert "less certain" in atlas.ui.longAxesLabel.text
+    atlas.pick("longAxis", add_images(scene, first, "Plane"))
+    write_sequence(tmp_path / "view.seq.nrrd", second)
+    atlas.click("openLongAxes", tmp_path / "view.seq.nrrd")
+    assert atlas.ui.longAxesLabel.text == "Plane\nLong axis"
+    pythonqt.unwrap(atlas.ui.exclude_slices).insert("5")
+    atlas.click("apply")
+    summary = atlas.widget.logic.getResult(atlas.presenter.group("result")).summary
+    assert (len(summary["views"]), summary["settings"]["exclude_slices"]) == (3, "5")
+    atlas.click("clearLongAxes")
+    assert "less certain" in atlas.ui.longAxesLabel.text

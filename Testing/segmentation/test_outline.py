@@ -8,7 +8,7 @@ from cardiacmotion import InputError
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.imaging.sequence import ImageSequence
-from cardiacmotion.io.reading import read_labels
+from cardiacmotion.io.reading import read_drawn
 from cardiacmotion.io.writing import write_volume
 from cardiacmotion.segmentation.dictionary import sparse_code
 from Testing import studies
@@ -72,7 +72,7 @@ def test_no_shape_comes_from_an_image_without_a_heart(name, blur):
 def test_the_command_replaces_only_its_own_unedited_outline(files, run, tmp_path):
     command = ("outline", files[0], "--landmarks", files[2], "--out")
     assert [run(*command, tmp_path / "a.nii.gz")[0] for _ in range(2)] == [0, 0]
-    drawn = read_labels(tmp_path / "a.nii.gz", "the outline")[0]
+    drawn = read_drawn(tmp_path / "a.nii.gz", "the outline")[None]
     assert np.unique(drawn.voxels).tolist() == [0, 1, 2]
     write_volume(tmp_path / "a.nii.gz", Volume(drawn.voxels // 2, drawn.grid))
     for precious in (tmp_path / "a.nii.gz", files[1]):

@@ -42,7 +42,10 @@ def test_a_result(tmp_path, version):
 def test_a_plane(tmp_path):
     folder = unpack(2, tmp_path) / "plane"
     result = cardiacmotion.load(folder)
-    assert result.summary.items() <= json.loads((folder / "summary.json").read_text()).items()
+    stored = json.loads((folder / "summary.json").read_text())
+    stored["views"][0] |= {"source": None, "shifts_lps_mm": None}
+    stored["settings"]["exclude_slices"] = None
+    assert result.summary == {name: stored[name] for name in result.summary}
     assert np.array_equal(result.labels.voxels, read_sequence([folder / "labels.seq.nrrd"]).voxels)
 
 

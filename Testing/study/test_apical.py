@@ -215,7 +215,7 @@ def test_the_wrong_kind_of_input_says_which_to_use(ends, files, refused, tmp_pat
         refused("give --view", "track", *sequence, "--labels", labels)
     refused("leave it out", "track", files[0], "--labels", files[1], "--view", "4ch")
     refused("leave it out", "track", files[1], "--labels", files[1], "--view", "4ch")
-    refused("not drawn from landmarks", "track", clip, "--landmarks", files[2], "--view", "4ch")
+    refused("only a cine plane", "track", clip, "--landmarks", files[2], "--view", "4ch")
     refused("neither works", "track", clip, "--labels", labels, "--view", "4ch", "--no-refine")
     ring = write_image(
         tmp_path / "ring.nii",

@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import cardiacmotion
 from cardiacmotion import InputError
 from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.markups import write_point_list
-from cardiacmotion.io.writing import write_volume
+from cardiacmotion.io.writing import write_sequence, write_volume
 from cardiacmotion.registration.correction import Surfaces
 from Testing import studies
 from Testing.studies import dice
@@ -63,6 +66,7 @@ def test_an_outline_on_another_frame_is_followed(request, modality):
 
 
 def test_a_point_on_the_outlined_frame_changes_the_outline(fitted):
+    fitted = replace(fitted, sequence=None)
     corrected = cardiacmotion.correct(fitted, through={0: [beside(fitted, 0, 0, 10, -3)]})
     assert corrected.summary["edv_ml"] < fitted.summary["edv_ml"] - 1
     assert corrected.motion is fitted.motion
@@ -83,3 +87,52 @@ def test_a_new_fit_does_not_replace_a_corrected_result(pair_result, files, run, 
     status, message = run("fit", files[0], "--labels", files[1], "--out", tmp_path / "result")
     assert (status, "has corrections" in message) == (2, True)
     assert cardiacmotion.load(tmp_path / "result").summary == corrected.summary
+
+
+def test_outlines_of_several_frames_are_fitted_with_the_images(cine, fitted, tmp_path):
+    """The outline of frame 6 says that the heart contracted less than its images do."""
+    wanted, frames = cine.labels(4), np.zeros(cine.sequence.voxels.shape, np.uint8)
+    frames[[0, 6]] = cine.labels().voxels, wanted.voxels
+    write_sequence(tmp_path / "labels.seq.nrrd", ImageSequence(frames, cine.grid))
+    given = studies.fit(cine, labels_at={6: wanted})
+    in_one_file = cardiacmotion.fit(cine.sequence, tmp_path / "labels.seq.nrrd", cine.landmarks())
+    assert studies.figures(in_one_file) == pytest.approx(studies.figures(given), abs=0.01)
+    within = slice(np.flatnonzero(wanted.voxels.any(axis=(1, 2)))[-1])  # the base passes through the last
+    followed, unaided = (
+        dice(found.labels.voxels[6, within] == 1, wanted.voxels[within] == 1) for found in (given, fitted)
+    )
+    change = (given.measures.volumes_ml - fitted.measures.volumes_ml)[:, 0]
+    assert change[[5, 7]].min() > 0.6 * change[6] > 2 * change[12]
+    assert followed > 0.95 > unaided
+    assert given.summary["corrected_frames"] == []
+
+
+def test_bad_outlines_of_other_frames(cine):
+    flipped = Volume(np.roll(cine.labels(6).voxels, 9, axis=1), cine.grid)
+    for cause, options in (
+        ("second outline", {"labels_at": {0: cine.labels()}}),
+        ("out of range", {"labels_at": {16: cine.labels()}}),
+        ("frame 6: the outline does not lie", {"labels_at": {6: flipped}}),
+        ("no-refine", {"labels_at": {6: cine.labels(6)}, "refine": False}),
+    ):
+        with pytest.raises(InputError, match=cause):
+            studies.fit(cine, **options)
+
+
+def test_a_stored_result_is_fitted_again_with_its_images(cine, fitted, saved, run, refused, tmp_path):
+    write_volume(tmp_path / "fix.nrrd", cine.labels(4))
+    for name, voxels in (("own", cine.sequence.voxels), ("other", cine.sequence.voxels[::-1, :, ::-1])):
+        write_sequence(tmp_path / f"{name}.seq.nrrd", ImageSequence(voxels, cine.grid))
+    asked = ("correct", saved, "--labels-at", 6, tmp_path / "fix.nrrd", "--images")
+    assert run(*asked, tmp_path / "own.seq.nrrd", "--out", tmp_path / "out")[0] == 0
+    in_memory = cardiacmotion.correct(fitted, {6: cine.labels(4)})
+    assert studies.figures(cardiacmotion.load(tmp_path / "out")) == pytest.approx(studies.figures(in_memory), abs=0.1)
+    assert in_memory.summary["quality"] != fitted.summary["quality"]
+    refused("show something else", *asked, tmp_path / "other.seq.nrrd")
+
+
+def test_a_correction_does_not_drop_the_long_axis_views(exam, whole):
+    fix = {6: exam.labels(6)}
+    assert cardiacmotion.correct(whole, fix).summary["mapse_mm"] == pytest.approx(whole.summary["mapse_mm"], abs=0.7)
+    with pytest.raises(InputError, match="3 long-axis views"):
+        cardiacmotion.correct(whole, fix, images=studies.stack_of(exam))

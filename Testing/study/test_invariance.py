@@ -69,7 +69,8 @@ def test_reference_frame(cine, fitted, seed):
     frame = int(np.random.default_rng(seed).integers(3, 9))
     result = cardiacmotion.fit(cine.sequence, cine.labels(frame), reference_frame=frame)
     assert result.summary["ef_percent"] == pytest.approx(fitted.summary["ef_percent"], abs=3)
-    assert figures(result)[1:3] == pytest.approx(figures(fitted)[1:3], abs=2)
+    assert result.summary["gcs_percent"] == pytest.approx(fitted.summary["gcs_percent"], abs=2)
+    assert result.summary["gls_percent"] == pytest.approx(fitted.summary["gls_percent"], abs=4)  # a stack infers it
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -118,11 +119,12 @@ def test_real_clicks_on_a_slices_centre(data):
     assert below == pytest.approx(above, abs=1)
 
 
-def test_a_real_outline_of_end_systole(data):
-    study = studies.acdc(data, 63)
-    diastolic, systolic = (figures(cardiacmotion.fit(study.frames, labels)) for labels in study.labels)
-    assert systolic[0] == pytest.approx(diastolic[0], abs=6)
-    assert systolic[1] == pytest.approx(diastolic[1], abs=3)
+def test_real_outlines_of_end_systole(data):
+    apart = []
+    for folder in sorted((data / "acdc").glob("patient06*")):
+        study = studies.acdc(data, int(folder.name[-3:]))
+        apart.append(np.subtract(*(figures(cardiacmotion.fit(study.frames, labels))[:2] for labels in study.labels)))
+    assert (np.abs(apart).mean(axis=0) < [6, 3]).all()
 
 
 def test_true_contours_say_little_about_the_bases_descent(cine, fitted):

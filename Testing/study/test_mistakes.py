@@ -11,7 +11,7 @@ from cardiacmotion import InputError
 from cardiacmotion.api.inputs import as_landmarks, as_view
 from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.imaging.sequence import ImageSequence
-from cardiacmotion.io.reading import read_labels
+from cardiacmotion.io.reading import read_drawn
 from Testing import studies
 from Testing.studies import CINE_SYSTOLE, figures
 
@@ -86,7 +86,7 @@ def test_values_that_are_not_numbers_matter_only_in_the_heart(cine, pair, pair_r
 
 def test_mistakes_with_a_real_patient(data):
     study, another = studies.acdc(data, 61), studies.acdc(data, 21)
-    images, labels = as_view(study.frames), read_labels(study.labels[0], "it")[0]
+    images, labels = as_view(study.frames), read_drawn(study.labels[0], "it")[None]
     for cause, *inputs in (
         ("outline", images, another.labels[0]),
         ("outline", images, Volume(1 * (labels.voxels == 1), labels.grid)),

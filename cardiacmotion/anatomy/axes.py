@@ -9,7 +9,7 @@ from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, open_slices
 from cardiacmotion.arrays import Array, length, perpendicular, unit
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.grid import USUAL_APEX_LPS, Volume, thick_axes
+from cardiacmotion.imaging.grid import USUAL_APEX_LPS, Volume, is_short_axis, thick_axes
 
 LANDMARK_TOLERANCE_MM = 15.0
 PLAINLY_OPEN = 2.0
@@ -129,7 +129,7 @@ def _ends(outline: Outline, stated: Array | None = None) -> tuple[Array, Array]:
 def _on_centre_line(outline: Outline, apex: Array, base: Array) -> tuple[Array, Array]:
     """In a short-axis stack, the line through the whole rings' centres. An end slice may hold only part of a ring."""
     grid, axis = outline.labels.grid, outline.labels.grid.slice_axis
-    if not thick_axes(grid).any() or abs(unit(grid.steps_lps[axis]) @ unit(base - apex)) < 0.8:
+    if not is_short_axis(grid, base - apex):
         return apex, base
     index, ends = np.argwhere(outline.labels.voxels), grid.to_index(np.stack([apex, base]))
     index = index[~np.isin(index[:, axis], open_slices(outline, grid))]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, Outline, open_slices
 from cardiacmotion.arrays import length
 from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
@@ -47,3 +48,8 @@ def align_outline(outline: Outline, shifts: SliceShifts) -> Outline:
     points, touching = grid.points_lps(), outline.neighbour_lps
     moved = Volume(outline.labels.at(points - shifts.at(points)), grid)
     return replace(outline, labels=moved, neighbour_lps=None if touching is None else touching + shifts.at(touching))
+
+
+def align_landmarks(landmarks: Landmarks, shifts: SliceShifts) -> Landmarks:
+    """Each moves with the slice that it lies in."""
+    return Landmarks(*(point + shifts.at(point) for point in landmarks.named().values()))

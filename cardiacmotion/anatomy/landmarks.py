@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.shifts import SliceShifts
 
 NAMES = ("apex", "base", "anterior insertion", "inferior insertion")
 
@@ -41,10 +40,6 @@ class Landmarks:
 
     def named(self) -> dict[str, Array]:
         return {name: point for name, point in zip(NAMES, vars(self).values(), strict=True) if point is not None}
-
-    def moved(self, shifts: SliceShifts) -> "Landmarks":
-        """Each with the slice that it lies in."""
-        return Landmarks(*(point + shifts.at(point) for point in self.named().values()))
 
     @property
     def insertions(self) -> Array:

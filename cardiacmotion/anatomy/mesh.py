@@ -37,9 +37,13 @@ class WallMesh:
         return length(np.cross(*cell_edges(self.nodes_lps[1])))
 
 
-def build_mesh(wall: Wall) -> WallMesh:
+def wall_nodes(wall: Wall) -> Array:
     arcs = np.linspace(0, wall.ellipsoid.meridian_mm, LEVELS + 1)[:, None]
-    nodes = wall.points_lps(*wall.ellipsoid.place(arcs, 2 * np.pi * np.arange(ANGLES) / ANGLES), np.array([0, 0.5, 1]))
+    return wall.points_lps(*wall.ellipsoid.place(arcs, 2 * np.pi * np.arange(ANGLES) / ANGLES), np.array([0, 0.5, 1]))
+
+
+def build_mesh(wall: Wall) -> WallMesh:
+    nodes = wall_nodes(wall)
     middle = cell_centres(nodes[1])
     segments = segments_at(wall.axes, middle)
     segments[0] = APEX  # even where the fitted wall ends short of the cavity's tip

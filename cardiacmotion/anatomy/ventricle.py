@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cardiacmotion.anatomy.axes import Axes, find_axes
-from cardiacmotion.anatomy.breath_holds import align_outline
+from cardiacmotion.anatomy.breath_holds import align_landmarks, align_outline
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.mesh import WallMesh, build_mesh
 from cardiacmotion.anatomy.outline import Outline
@@ -35,7 +35,7 @@ def model_ventricle(
     notes = []
     if shifts.count:
         outline = align_outline(outline, shifts)
-        landmarks = landmarks and landmarks.moved(shifts)
+        landmarks = landmarks and align_landmarks(landmarks, shifts)
     axes = find_axes(outline, landmarks)
     if landmarks is not None and not axes.oriented:
         notes.append(

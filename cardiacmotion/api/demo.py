@@ -35,7 +35,10 @@ def run_demo(out: Path, progress: Progress) -> list[str]:
             study.save(files)
             inputs = (files / "sequence.seq.nrrd", files / "labels.nii.gz", files / "landmarks.mrk.json")
             results[name] = analyse(
-                *inputs, points=files / "points.csv", progress=part(progress, (start + end) / 2, end)
+                *inputs,
+                long_axis=sorted(files.glob("long-axis-*")),
+                points=files / "points.csv",
+                progress=part(progress, (start + end) / 2, end),
             )
             results[name].save(folder / name / "result")
             lines += [_against_truth(name, study, results[name]), f"  open {out / name / 'result' / 'report.html'}"]

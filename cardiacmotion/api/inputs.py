@@ -4,25 +4,26 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.api.outputs import File
-from cardiacmotion.errors import InputError
+from cardiacmotion.errors import InputError, about
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.planes import GIVE_VIEW, as_long_axis, as_plane, check_volumes, labels_in_plane
-from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.imaging.sequence import Drawn, ImageSequence
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.markups import NamedPoints, read_point_list
 from cardiacmotion.io.meshes import READERS, fill_meshes
-from cardiacmotion.io.reading import flatten_segments, read_labels, read_sequence
+from cardiacmotion.io.reading import flatten_segments, read_drawn, read_sequence
 from cardiacmotion.settings import Settings
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.storage import load_result
-from cardiacmotion.study.subject import Subject, model_subject
+from cardiacmotion.study.subject import Subject, model_subject, with_outlines
+from cardiacmotion.study.whole_exam import NOT_USED
 
 SequenceInput = File | Iterable[File] | ImageSequence
 LabelsInput = File | Iterable[File] | Volume
@@ -31,6 +32,8 @@ LandmarksInput = File | Landmarks | Mapping[str, ArrayLike]
 PointsInput = File | ArrayLike | Iterable[tuple[str, ArrayLike]]
 LongAxesInput = File | ImageSequence | Iterable[SequenceInput]
 ResultInput = File | Result
+Given = TypeVar("Given")
+ByFrame = Mapping[int, Given] | Iterable[tuple[int, Given]]
 
 
 def as_paths(given: File | Iterable[File]) -> list[Path]:
@@ -43,36 +46,56 @@ def read_subject(
     landmarks: LandmarksInput | None,
     settings: Settings,
     long_axes: LongAxesInput = (),
+    labels_at: ByFrame[LabelsInput] = (),
     moving: bool = True,
 ) -> Subject:
     """A single frame will do for a subject that need not be `moving`."""
-    view, drawn = as_view(sequence, settings.view, long_axes), None
+    long_axes = _listed(long_axes)
+    view, drawn, others = as_view(sequence, settings.view, long_axes), None, dict[int, Volume]()
     if moving and len(view) < 2:
         advice = "" if settings.view else f". If it is a 2D clip whose third axis is time, {GIVE_VIEW}"
         raise InputError("the sequence has only one frame; motion needs at least two" + advice)
     marks, frame = None if landmarks is None else as_landmarks(landmarks, bool(settings.view)), settings.reference_frame
-    if labels is None and settings.view:
-        raise InputError("give the labels of the reference frame: a plane's outline is not drawn from landmarks")
     if labels is None and marks is None:
-        raise InputError("give the labels of the reference frame, or the four landmarks to draw them from")
+        raise InputError("give the labels of the reference frame, or the landmarks to draw them from")
     view.check_frame(frame, "the reference frame")
     if labels is not None:
-        drawn, found = as_labels(labels, "the outline", view.grid, frame)
-        if frame not in (None, 0, found):
-            raise InputError(f"the outline is drawn on frame {found}, but the reference frame is {frame}")
-        view.check_frame(frame := found, "the outline's frame")
-    return model_subject(view, frame, drawn, marks, settings)
+        frame, drawn, others = _reference_outline(as_labels(labels, "the outline", view.grid), frame)
+        view.check_frame(frame, "the outline's frame")
+    subject = model_subject(view, frame, drawn, marks, settings)
+    if long_axes and len(subject.exam.views) == 1:
+        unused = (note for note in subject.notes if note.startswith(NOT_USED))
+        raise InputError("no long-axis view can be used; check that they are this exam's. " + " ".join(unused))
+    return with_outlines(subject, others | as_outlines(labels_at, view.grid), settings) if moving else subject
+
+
+def _reference_outline(drawn: Drawn, frame: int | None) -> tuple[int | None, Volume, dict[int, Volume]]:
+    """Its frame, and the other frames' outlines. Unless it is named, it is frame 0, or else the largest."""
+    if None in drawn:
+        return frame, drawn[None], {}
+    others = {number: labels for number, labels in drawn.items() if number is not None}
+    if frame is None or (frame == 0 and len(others) == 1):
+        frame = 0 if 0 in others else max(others, key=lambda number: np.count_nonzero(others[number].voxels))
+    return frame, others.pop(_on_frame(drawn, "the outline", frame)), others
+
+
+def _on_frame(drawn: Drawn, role: str, frame: int) -> int:
+    if frame not in drawn:
+        raise InputError(
+            f"{role} is empty on frame {frame}; it is drawn on frame {', '.join(map(str, list(drawn)[:9]))}"
+        )
+    return frame
 
 
 def as_view(given: SequenceInput, plane: str | None = None, long_axes: LongAxesInput = ()) -> View:
     """Volumes, unless it is named as a `plane`. Any `long_axes` take the place of those in a DICOM folder."""
-    view, listed = _read_view(given, bool(plane)), _listed(long_axes)
-    if listed and (plane or view.kind != "stack"):
+    view, planes = _read_view(given, bool(plane)), as_long_axes(long_axes)
+    if planes and (plane or view.kind != "stack"):
         raise InputError("long-axis views go with a short-axis cine stack; for one such view alone, use --view")
     if plane:
         return as_plane(view, plane)
     check_volumes(view)
-    return replace(view, long_axes=tuple(_long_axis(*each) for each in enumerate(listed, 1))) if listed else view
+    return replace(view, long_axes=planes) if planes else view
 
 
 def _listed(long_axes: LongAxesInput) -> list[SequenceInput]:
@@ -85,39 +108,49 @@ def _read_view(given: SequenceInput, planar: bool) -> View:
     return read_sequence(as_paths(given), planar)
 
 
-def _long_axis(number: int, given: SequenceInput) -> View:
-    source = f"long-axis view {number}"
-    try:
-        return as_long_axis(_read_view(given, planar=True), source)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+def as_long_axes(given: LongAxesInput) -> tuple[View, ...]:
+    planes = []
+    for number, one in enumerate(_listed(given), 1):
+        with about(source := f"long-axis view {number}"):
+            planes.append(as_long_axis(_read_view(one, planar=True), source))
+    return tuple(planes)
 
 
-def as_labels(given: LabelsInput, role: str, image: Grid, frame: int | None) -> tuple[Volume, int | None]:
-    """The labels, and their frame: `frame`, unless a file of several frames says otherwise."""
-    labels, frame = _read_labels(given, role, image, frame)
-    return labels_in_plane(labels, image, role, frame) if image.is_plane else (labels, frame)
+def as_labels(given: LabelsInput, role: str, image: Grid) -> Drawn:
+    drawn = _read_labels(given, role, image)
+    if image.is_plane:
+        return labels_in_plane(drawn, image, role)
+    return drawn
 
 
-def _read_labels(given: LabelsInput, role: str, image: Grid, frame: int | None) -> tuple[Volume, int | None]:
+def _read_labels(given: LabelsInput, role: str, image: Grid) -> Drawn:
     if isinstance(given, Volume):
-        return given, frame
+        return {None: given}
     paths = as_paths(given)
     if all(path.suffix.lower() in READERS for path in paths):
-        return Volume(flatten_segments(fill_meshes(paths, image)), image), frame
-    parts, frames = zip(*(read_labels(path, role, frame, image.is_plane) for path in paths), strict=True)
-    if len(parts) == 1:
-        return parts[0], frames[0]
-    if len(set(frames)) > 1 or not all(part.grid.matches(parts[0].grid) for part in parts):
+        return {None: Volume(flatten_segments(fill_meshes(paths, image)), image)}
+    first, *rest = (read_drawn(path, role, image.is_plane) for path in paths)
+    grid = next(iter(first.values())).grid
+    if any(part.keys() != first.keys() or not next(iter(part.values())).grid.matches(grid) for part in rest):
         raise InputError(f"the files of {role} are on different grids or frames")
-    return Volume(flatten_segments([part.voxels != 0 for part in parts]), parts[0].grid), frames[0]
+    masks = {frame: [part[frame].voxels != 0 for part in (first, *rest)] for frame in first if rest}
+    return first | {frame: Volume(flatten_segments(parts), grid) for frame, parts in masks.items()}
 
 
 def as_labels_on(given: LabelsInput, role: str, image: Grid, frame: int) -> Volume:
-    labels, drawn = as_labels(given, role, image, frame)
-    if drawn != frame:
-        raise InputError(f"{role} is drawn on frame {drawn}, not on frame {frame}")
-    return labels
+    drawn = as_labels(given, role, image)
+    return drawn[None if None in drawn else _on_frame(drawn, role, frame)]
+
+
+def as_outlines(given: ByFrame[LabelsInput], image: Grid) -> dict[int, Volume]:
+    pairs = by_frame(given)
+    if len(dict(pairs)) < len(pairs):
+        raise InputError("a frame is given two outlines")
+    return {t: as_labels_on(labels, f"the outline of frame {t}", image, t) for t, labels in pairs}
+
+
+def by_frame(given: ByFrame[Any]) -> list[tuple[int, Any]]:
+    return list(given.items() if isinstance(given, Mapping) else given)
 
 
 def as_landmarks(given: LandmarksInput, planar: bool = False) -> Landmarks:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from cardiacmotion.anatomy.outline import CAVITY, WALL
-from cardiacmotion.api.inputs import LandmarksInput, SequenceInput, as_landmarks, as_view
+from cardiacmotion.api.inputs import LandmarksInput, LongAxesInput, SequenceInput, read_subject
 from cardiacmotion.api.outputs import File
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Volume
@@ -14,7 +14,6 @@ from cardiacmotion.io.folders import replacing_file
 from cardiacmotion.io.writing import is_our_outline, write_volume
 from cardiacmotion.parallel import one_blas_thread
 from cardiacmotion.settings import Settings
-from cardiacmotion.study.subject import draw_outline
 
 SUFFIXES = (".nii.gz", ".nii", ".nrrd")
 
@@ -44,12 +43,13 @@ def outline(
     sequence: SequenceInput,
     landmarks: LandmarksInput,
     *,
+    long_axis: LongAxesInput = (),
     reference_frame: int | None = None,
     modality: str | None = None,
+    exclude_slices: str | None = None,
 ) -> DrawnOutline:
     """Draw the ventricle on one frame of a sequence, or on a single 3D image."""
-    settings, marks = Settings(reference_frame=reference_frame, modality=modality), as_landmarks(landmarks)
-    view = as_view(sequence)
-    view.check_frame(reference_frame, "the reference frame")
-    view, _, drawn = draw_outline(view.finite()[0], reference_frame or 0, marks, settings.modality)
-    return DrawnOutline(drawn.labels_on(view.grid).voxels, view.grid)
+    settings = Settings(reference_frame=reference_frame, modality=modality, exclude_slices=exclude_slices, check=False)
+    ventricle = read_subject(sequence, None, landmarks, settings, long_axis, moving=False).ventricle
+    labels = ventricle.outline.labels_on(ventricle.grid).voxels
+    return DrawnOutline(ventricle.shifts.align(labels[None], -1)[0], ventricle.grid)

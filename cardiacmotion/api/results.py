@@ -1,11 +1,11 @@
 """`track`, `fit` and `correct`."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from cardiacmotion.api.inputs import (
+    ByFrame,
     LabelsInput,
     LandmarksInput,
     LongAxesInput,
@@ -14,18 +14,20 @@ from cardiacmotion.api.inputs import (
     SequenceInput,
     as_labels_on,
     as_named_points,
+    as_outlines,
     as_result,
+    as_view,
+    by_frame,
     read_subject,
 )
 from cardiacmotion.api.outputs import ResultOutput
+from cardiacmotion.errors import InputError
 from cardiacmotion.parallel import one_blas_thread
 from cardiacmotion.progress import Progress, silent
 from cardiacmotion.settings import FitSettings, Settings, TrackSettings
 from cardiacmotion.study.corrections import correct_result
 from cardiacmotion.study.pipeline import analyse
-
-Given = TypeVar("Given")
-ByFrame = Mapping[int, Given] | Iterable[tuple[int, Given]]
+from cardiacmotion.study.refitting import with_images
 
 
 def track(
@@ -33,7 +35,8 @@ def track(
     labels: LabelsInput | None = None,
     landmarks: LandmarksInput | None = None,
     *,
-    long_axes: LongAxesInput = (),
+    long_axis: LongAxesInput = (),
+    labels_at: ByFrame[LabelsInput] = (),
     points: PointsInput | None = None,
     regions: LabelsInput | None = None,
     progress: Progress = silent,
@@ -41,14 +44,16 @@ def track(
 ) -> ResultOutput:
     """Track 4D echo with the flow network, or an apical `view`. `settings` are the fields of `TrackSettings`.
 
-    `labels`, `landmarks`, `points` and `regions` all belong to the reference frame.
+    `labels`, `landmarks`, `points` and `regions` all belong to the reference frame. `labels_at` are outlines of
+    other frames, and `long_axis` the cine planes that go with a stack.
     """
     return _analyse(
         TrackSettings(**settings),
         sequence,
         labels,
         landmarks,
-        long_axes=long_axes,
+        long_axis=long_axis,
+        labels_at=labels_at,
         points=points,
         regions=regions,
         progress=progress,
@@ -60,7 +65,8 @@ def fit(
     labels: LabelsInput | None = None,
     landmarks: LandmarksInput | None = None,
     *,
-    long_axes: LongAxesInput = (),
+    long_axis: LongAxesInput = (),
+    labels_at: ByFrame[LabelsInput] = (),
     points: PointsInput | None = None,
     regions: LabelsInput | None = None,
     progress: Progress = silent,
@@ -72,7 +78,8 @@ def fit(
         sequence,
         labels,
         landmarks,
-        long_axes=long_axes,
+        long_axis=long_axis,
+        labels_at=labels_at,
         points=points,
         regions=regions,
         progress=progress,
@@ -86,14 +93,15 @@ def _analyse(
     labels: LabelsInput | None,
     landmarks: LandmarksInput | None,
     *,
-    long_axes: LongAxesInput,
+    long_axis: LongAxesInput,
+    labels_at: ByFrame[LabelsInput],
     points: PointsInput | None,
     regions: LabelsInput | None,
     progress: Progress,
 ) -> ResultOutput:
     progress("Reading the study", 0.0)
     named = None if points is None else as_named_points(points, "the points file")
-    subject = read_subject(sequence, labels, landmarks, settings, long_axes)
+    subject = read_subject(sequence, labels, landmarks, settings, long_axis, labels_at)
     grid, frame = subject.exam.outlined.grid, subject.reference_frame
     points_lps = None if named is None else np.reshape([at for _, at in named], (-1, 3))
     drawn = None if regions is None else as_labels_on(regions, "the regions file", grid, frame)
@@ -102,18 +110,23 @@ def _analyse(
 
 @one_blas_thread()
 def correct(
-    result: ResultInput, labels_at: ByFrame[LabelsInput] = (), through: ByFrame[PointsInput] = ()
+    result: ResultInput,
+    labels_at: ByFrame[LabelsInput] = (),
+    through: ByFrame[PointsInput] = (),
+    *,
+    images: SequenceInput | None = None,
+    long_axis: LongAxesInput = (),
 ) -> ResultOutput:
     """Both are by frame. A point is on the surface that its name begins with, "endo" or "epi", or else the nearer.
 
     Earlier corrections still hold. On the outlined frame it is the outline that changes, and elsewhere the motion.
+    With `images`, or with a result that still holds its own, the wall is fitted again to them and the corrections.
     """
     found = as_result(result)
-    grid = found.ventricle.grid
-    outlines = [(t, as_labels_on(given, f"the outline of frame {t}", grid, t)) for t, given in _listed(labels_at)]
-    points = [(t, as_named_points(given, f"the points of frame {t}")) for t, given in _listed(through)]
+    outlines = as_outlines(labels_at, found.ventricle.grid)
+    points = [(t, as_named_points(given, f"the points of frame {t}")) for t, given in by_frame(through)]
+    if images is not None:
+        found = with_images(found, as_view(images, found.settings.view, long_axis))
+    elif long_axis:
+        raise InputError("the long-axis views go with the images; give those too")
     return ResultOutput.of(correct_result(found, outlines, points))
-
-
-def _listed(given: ByFrame[Any]) -> list[tuple[int, Any]]:
-    return list(given.items() if isinstance(given, Mapping) else given)

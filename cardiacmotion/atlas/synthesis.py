@@ -9,6 +9,7 @@ from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.arrays import Array
 from cardiacmotion.atlas.space import from_common
 from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.imaging.view import View
 from cardiacmotion.io.folders import Format
 from cardiacmotion.io.markups import read_point_list
 from cardiacmotion.io.reading import read_sequence
@@ -41,7 +42,7 @@ def synthesise(mean: Array, group: str, subject: Subject, landmarks: Landmarks) 
     mesh = ventricle.mesh
     polyaffine = from_common(mean, Regions.of(ventricle.axes, mesh.nodes_lps[1], mesh.segments))
     still = view.part(range(frame, frame + 1)).aligned().frame(0)
-    beating = ImageSequence(warp_image(still, polyaffine, ventricle.outline.labels.nonzero_lps()), view.grid)
+    beating = View(warp_image(still, polyaffine, ventricle.outline.labels.nonzero_lps()), view.grid)
     acquired = replace(beating, voxels=ventricle.shifts.align(beating.voxels, -1))
 
     motion, settings = polyaffine.motion(motion_grid(subject.wall)), FitSettings(refine=False, ed_frame=0)
@@ -58,7 +59,7 @@ def synthesise(mean: Array, group: str, subject: Subject, landmarks: Landmarks) 
         polyaffine=polyaffine,
         evidence=evidence,
         measures=measures,
-        snapshots=take_snapshots(beating, ventricle, motion, (0, measures.es_frame)),
+        snapshots=take_snapshots([beating], ventricle, motion, (0, measures.es_frame)),
         points_lps=mesh.centres_lps[:, 1::2, ::2][:, mesh.drawn[1::2, ::2]].reshape(-1, 3),
         notes=(
             f"This is the mean motion of group '{group}', imposed on the image. Nothing here was measured.",

@@ -1,12 +1,10 @@
 """What each command does with its options. The output's place is checked before any long work."""
 
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import cardiacmotion
 from cardiacmotion.cli.console import finish, show_line, show_progress
-from cardiacmotion.errors import InputError
 from cardiacmotion.study.storage import RESULT, check_result_target
 
 
@@ -26,13 +24,9 @@ def outline(out: Path, **options: Any) -> None:
     _save(cardiacmotion.outline(**options), out)
 
 
-def correct(out: Path, result: Path, **by_frame: list[tuple[str, str]]) -> None:
+def correct(out: Path, **options: Any) -> None:
     RESULT.check_target(out)
-    for number, _ in chain(*by_frame.values()):
-        if not number.isdecimal():
-            raise InputError("--labels-at and --through each take a frame number, and then a file")
-    given = {name: [(int(number), file) for number, file in pairs] for name, pairs in by_frame.items()}
-    _save(cardiacmotion.correct(result, **given), out)
+    _save(cardiacmotion.correct(**options), out)
 
 
 def batch(out: Path, **options: Any) -> int:

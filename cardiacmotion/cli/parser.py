@@ -15,6 +15,20 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see '{self.prog} --help')")
 
 
+class _ByFrame(argparse.Action):
+    def __call__(self, parser: Any, options: Any, values: Any, option: str | None = None) -> None:
+        if not values[0].isdecimal():
+            parser.error(f"{option} takes a frame number, and then a file")
+        setattr(options, self.dest, [*getattr(options, self.dest), (int(values[0]), values[1])])
+
+
+class _Joined(argparse.Action):
+    """A list in a text, which grows if the option is repeated."""
+
+    def __call__(self, parser: Any, options: Any, values: Any, option: str | None = None) -> None:
+        setattr(options, self.dest, ",".join(filter(None, [getattr(options, self.dest), values])))
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="cardiacmotion", description="Left-ventricle motion and strain from 4D echo and cine MR.")
     parser.add_argument("--version", action="version", version=cardiacmotion.__version__)
@@ -30,6 +44,8 @@ def build_parser() -> argparse.ArgumentParser:
         command = _command(commands, name, purpose, "analyse")
         command.set_defaults(method=name)
         _study(command)
+        _long_axes(command)
+        _by_frame(command, "--labels-at", "an outline of another frame, N")
         _file(command, "--points", "a CSV of points to follow, with columns l,p,s in mm")
         _file(command, "--regions", "labels of regions to give strain in")
         command.add_argument("--scene", action="store_true", help="also write scene.mrb, which opens in Slicer")
@@ -37,12 +53,16 @@ def build_parser() -> argparse.ArgumentParser:
 
     command = _command(commands, "outline", "draw the cavity and the wall from four landmarks")
     _study(command, labels=False)
-    _settings(command, Settings, "reference_frame", "modality")
+    _long_axes(command)
+    _settings(command, Settings, "reference_frame", "modality", "exclude_slices")
 
     command = _command(commands, "correct", "make a result follow points or outlines on more frames")
     command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
-    for option, meaning in (("--labels-at", "an outline of frame N"), ("--through", "points on a surface on frame N")):
-        command.add_argument(option, nargs=2, metavar=("N", "FILE"), action="append", default=[], help=meaning)
+    _by_frame(command, "--labels-at", "an outline of frame N")
+    _by_frame(command, "--through", "points on a surface on frame N")
+    meaning = "the result's sequence, to fit the wall again to it and the corrections together"
+    command.add_argument("--images", nargs="+", type=Path, metavar="SEQUENCE", help=meaning)
+    _long_axes(command)
 
     command = _command(commands, "batch", "run the subjects of a manifest")
     meaning = "columns subject,method,sequence,labels,landmarks,reference_frame,group, and any setting"
@@ -105,6 +125,15 @@ def _study(command: argparse.ArgumentParser, labels: bool = True) -> None:
     command.add_argument("--landmarks", type=Path, metavar="FILE", required=not labels, help=meaning)
 
 
+def _long_axes(command: argparse.ArgumentParser) -> None:
+    meaning = "a long-axis cine of the same exam; repeat it for each. A DICOM folder's are found without it"
+    command.add_argument("--long-axis", type=Path, metavar="FILE", action="append", default=[], help=meaning)
+
+
+def _by_frame(command: argparse.ArgumentParser, option: str, meaning: str) -> None:
+    command.add_argument(option, nargs=2, metavar=("N", "FILE"), action=_ByFrame, default=[], help=meaning)
+
+
 def _file(command: argparse.ArgumentParser, option: str, meaning: str) -> None:
     command.add_argument(option, type=Path, metavar="FILE", help=meaning)
 
@@ -125,8 +154,9 @@ def _settings(command: argparse.ArgumentParser, settings: Any, *only: str) -> No
         group.add_argument(
             f"--{name}",
             type=str.lower if choices else kind,
+            action=_Joined if kind is str and not choices else "store",
             default=setting.default,
             choices=choices,
-            metavar=None if choices else {int: "N", float: "X"}.get(kind),
+            metavar=None if choices else {int: "N", float: "X", str: "N,N"}[kind],
             help=meaning.replace("%", "%%") + ("" if setting.default is None else " (default: %(default)s)"),
         )

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from difflib import SequenceMatcher
 from itertools import product
 from pathlib import Path
@@ -17,7 +17,7 @@ from cardiacmotion.io.files import read_image_file
 from cardiacmotion.io.tables import Row, read_table
 from cardiacmotion.settings import SETTINGS, value_type
 
-FILE_COLUMNS = ("sequence", "labels", "landmarks", "points", "regions")
+FILE_COLUMNS = ("sequence", "long_axis", "labels", "landmarks", "points", "regions")
 DETACHED_HEADERS = (".mhd", ".nhdr", ".hdr")
 NEAR_MISS = 0.8
 """The share of two names' letters that they have in common, in order."""
@@ -103,6 +103,13 @@ def _files(row: Row, column: str, folder: Path) -> list[Path]:
     try:
         if row.path(column, folder).exists():
             return [row.path(column, folder)]
+        if ";" in row.text(column):
+            parts = [
+                _files(replace(row, cells={column: part.strip()}), column, folder)
+                for part in row.text(column).split(";")
+                if part.strip()
+            ]
+            return [path for part in parts for path in part] if all(parts) else []
         return sorted(folder / found for found in glob.glob(str(row.path(column, Path())), root_dir=folder))  # noqa: PTH207
     except (OSError, ValueError):  # a name that is too long, or holds a null
         return []

@@ -37,7 +37,7 @@ def track_wall(fit: Fit, mesh: WallMesh, settings: TrackSettings, progress: Prog
     if settings.refine:
         progress("Refining against the images", 0.5)
         fitted = fit.refine(fitted, tracks, clarity)
-    return Estimate(fit.motion(fitted), clarity)
+    return fit.estimate(fitted, clarity)
 
 
 def segment(

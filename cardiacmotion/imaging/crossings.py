@@ -50,7 +50,7 @@ def find_crossings(stack: View, plane: View, ends_lps: Array, radius_mm: float) 
     along = unit(np.cross(up, normal))
     directions, crossings = np.stack([np.cross(along, up), np.cross(normal, along), along]), []
     for number in range(stack.grid.shape[axis]):
-        if levels.min() - 1 < number < levels.max() + 1:
+        if levels.min() - 1 < number < levels.max() + 1 and number not in stack.excluded:
             centre = ends_lps[0] + (number - levels[0]) / (levels[1] - levels[0]) * (ends_lps[1] - ends_lps[0])
             middle = centre - plane.grid.to_index(centre)[0] / (directions[0] @ normal) * directions[0]
             crossings.append(Crossing(number, middle, directions, round(radius_mm)))

@@ -6,6 +6,8 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 
+FADE_WITHIN = 0.16
+"""The share of the beat over which a change that the user makes fades."""
 USUAL_FRAMES = 24
 """Weights are for a clip of this length, and are scaled for others."""
 
@@ -42,6 +44,19 @@ class Cycle:
         linked[self.reference] = linked[:, self.reference] = (USUAL_FRAMES - 1) / (self.frames - 1)
         linked[self.reference, self.reference] = 0
         return linked
+
+    def spread(self, known: Array, changes: Array) -> Array:
+        """(frames, ...): changes (known, ...) at some frames, fading over their neighbours and sparing the reference.
+
+        A Matern process gives the weights.
+        """
+        known = np.append(known, self.reference)
+        apart = np.abs(np.arange(self.frames)[:, None] - known) / self.frames
+        apart = np.sqrt(3) * (np.sin(np.pi * apart) / np.pi if self.closed else apart) / FADE_WITHIN
+        covariance = (1 + apart) * np.exp(-apart)
+        shares = np.linalg.solve(covariance[known], covariance.T).T[:, :-1]
+        shares[self.reference] = 0
+        return np.tensordot(shares.astype(changes.dtype), changes, 1)
 
 
 def laplacian(links: Array) -> Array:

@@ -152,3 +152,9 @@ def thick_axes(grid: Grid) -> Array:
     """(3,): true for the axis along which a stack of slices was acquired, if there is one."""
     spacing = grid.spacing_mm
     return (spacing > THICK_SLICE_MM) & (spacing > 1.5 * np.median(spacing))
+
+
+def is_short_axis(grid: Grid, axis_lps: Array) -> bool:
+    """Whether it is a stack whose slices lie across a heart's long axis."""
+    normal = unit(grid.lps_to_index[:, grid.slice_axis])
+    return bool(not grid.is_plane and thick_axes(grid).any() and abs(normal @ unit(axis_lps)) >= 0.8)

@@ -10,7 +10,7 @@ Triple = tuple[float, float, float]
 
 
 @compiled
-def _quadratic(position: float, size: int) -> tuple[tuple[np.uint64, ...], Triple, Triple]:
+def quadratic_weights(position: float, size: int) -> tuple[tuple[np.uint64, ...], Triple, Triple]:
     """Indices, weights and their gradients for a quadratic B-spline, flat beyond the ends."""
     position = min(max(position, -0.5), size - 0.5)
     centre = min(int(position + 0.5), size - 1)
@@ -29,9 +29,9 @@ def _smooth_sample(voxels: Array, z: float, y: float, x: float) -> tuple[float, 
     It blurs almost equally at every sub-voxel offset. Linear interpolation does not, and would
     draw matches towards half-voxel shifts.
     """
-    ks, wk, dk = _quadratic(z, voxels.shape[0])
-    js, wj, dj = _quadratic(y, voxels.shape[1])
-    (i0, i1, i2), wi, di = _quadratic(x, voxels.shape[2])
+    ks, wk, dk = quadratic_weights(z, voxels.shape[0])
+    js, wj, dj = quadratic_weights(y, voxels.shape[1])
+    (i0, i1, i2), wi, di = quadratic_weights(x, voxels.shape[2])
     value = by_k = by_j = by_i = 0.0
     for a in range(3):
         plane = plane_j = plane_i = 0.0

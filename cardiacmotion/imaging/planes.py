@@ -6,8 +6,8 @@ import numpy as np
 
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.grid import THICK_SLICE_MM, Grid, Volume
-from cardiacmotion.imaging.sequence import drawn_frame
+from cardiacmotion.imaging.grid import THICK_SLICE_MM, Grid
+from cardiacmotion.imaging.sequence import Drawn, drawn_frames
 from cardiacmotion.imaging.view import USUAL_THICKNESS_MM, View
 
 GIVE_VIEW = "give --view 2ch, 3ch or 4ch"
@@ -50,18 +50,22 @@ def check_volumes(view: View) -> None:
         raise InputError(f"the sequence has fewer than three slices; if they are the frames of a 2D clip, {GIVE_VIEW}")
 
 
-def labels_in_plane(labels: Volume, plane: Grid, role: str, frame: int | None) -> tuple[Volume, int | None]:
-    """2D labels laid in the plane, and their frame. They may be drawn on a clip whose third axis is time."""
-    frames, grid = plane_frames(labels.voxels[None], labels.grid, role), plane_grid(labels.grid)
+def labels_in_plane(drawn: Drawn, plane: Grid, role: str) -> Drawn:
+    """2D labels laid in the plane. They may be drawn on a clip whose third axis is time."""
+    first = next(iter(drawn.values()))
+    frames, grid = (
+        plane_frames(np.stack([one.voxels for one in drawn.values()]), first.grid, role),
+        plane_grid(first.grid),
+    )
     if abs(grid.steps_lps[0] @ plane.steps_lps[0]) < 0.999:
         raise InputError(f"{role} is not parallel to the image; {DROP_VIEW}")
-    place = 0
-    if len(frames) > 1:
-        areas = np.count_nonzero(frames, axis=(1, 2, 3))
-        if (areas[areas > 0] < areas.max() / 3).any():  # a ventricle tapers to nothing, and a beating one does not
-            raise InputError(f"{role} is drawn in 3D; {DROP_VIEW}")
-        place = frame = drawn_frame(frames, role, frame or 0)
-    return replace(labels, voxels=frames[place], grid=replace(grid, origin_lps=plane.flattened(grid.origin_lps))), frame
+    grid = replace(grid, origin_lps=plane.flattened(grid.origin_lps))
+    if len(frames) == len(drawn):
+        return {t: replace(first, voxels=voxels, grid=grid) for t, voxels in zip(drawn, frames, strict=True)}
+    areas = np.count_nonzero(frames, axis=(1, 2, 3))
+    if (areas[areas > 0] < areas.max() / 3).any():  # a ventricle tapers to nothing, and a beating one does not
+        raise InputError(f"{role} is drawn in 3D; {DROP_VIEW}")
+    return {t: replace(labels, names=first.names) for t, labels in drawn_frames(frames, grid, role).items()}
 
 
 def _flat_axis(grid: Grid) -> int:

@@ -15,12 +15,14 @@ from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.imaging.resampling import gaussian_rows, linear_rows, separable
 from cardiacmotion.imaging.sector import imaged
+from cardiacmotion.imaging.shifts import SliceShifts
 from cardiacmotion.imaging.view import View
 from cardiacmotion.parallel import threaded_map
 
 MARGIN_MM = 14.0
 CINE_BACKGROUND = 0.8
 """The share of the background that is taken from cine. What is left still tells blood from muscle."""
+NEAR_PLANE_MM = 1.0
 CONTRAST_FLOOR = 0.3
 FINEST_MM = 0.7
 HALVING_BLUR = 1.05
@@ -39,6 +41,14 @@ class Scale:
     def sample(self, frame: int, points_lps: Array) -> Array:
         return sample_linear(self.frames[frame], self.grid.to_index(points_lps))
 
+    def acquired(self, axis: int) -> "Scale":
+        """A stack's own slices, without those between, along the first axis."""
+        order = [axis, *(other for other in range(3) if other != axis)]
+        frames = np.ascontiguousarray(np.moveaxis(self.frames, 1 + axis, 1)[:, 1::3])
+        steps = self.grid.steps_lps[order]
+        grid = Grid(frames.shape[1:], steps * [[3], [1], [1]], self.grid.origin_lps + steps[0])
+        return Scale(frames, np.ascontiguousarray(np.moveaxis(self.visible, axis, 0)[1::3]), grid, self.blur_mm)
+
     def visibility(self, points_lps: Array) -> Array:
         """1 well inside the image and its sector, falling to 0 at their edges."""
         seen = sample_linear(self.visible, self.grid.to_index(points_lps))
@@ -51,15 +61,24 @@ class ScaleSpace:
     def __init__(self, view: View, modality: Modality, reference: int, cavity_lps: Array, wall_lps: Array) -> None:
         """The points are the outline's, on the `reference` frame."""
         box = view.grid.box_around(wall_lps, MARGIN_MM)
-        self.grid = view.grid.crop(box)
+        self.grid, self.reference = view.grid.crop(box), reference
         self._voxels = view.voxels[(slice(None), *box)]
         self.textured = modality.speckle and view.kind != "stack"
         """Whether the wall has speckle to follow. None lasts from one thick slice to the next."""
+        self.slice_shifts_lps = None
+        """For a stack: how far each slice, by its number in the crop, still lies out of line. Some are excluded."""
+        if view.kind == "stack":
+            shifts, within = view.shifts or SliceShifts.none(view.grid), box[view.grid.slice_axis]
+            kept = (n for n in range(within.start, within.stop) if n not in view.excluded)
+            self.slice_shifts_lps = {n - within.start: shifts.shifts_lps[n] for n in kept}
         self._visible = imaged(self._voxels)
         for number, frame in enumerate(self._voxels):
             if frame.min() == frame.max():
                 raise InputError(f"frame {number} is blank around the outline")
-        cavity, wall = (self.grid.voxels_at(points) for points in (cavity_lps, wall_lps))
+        cavity, wall = (
+            self.grid.voxels_at(self.grid.flattened(points[self.grid.beyond_mm(points) < NEAR_PLANE_MM]))
+            for points in (cavity_lps, wall_lps)
+        )
         if not self.textured:
             self._voxels = normalise_slices(self._voxels, reference, cavity, wall, self.grid.slice_axis)
         heart = self._voxels[reference][cavity | wall].astype(float)
@@ -88,6 +107,10 @@ class ScaleSpace:
 
     def edges(self) -> Scale:
         return self.at(1.5, 12.0)
+
+    def blood(self, frame: int, points_lps: Array) -> Array:
+        """Of cine: the share of blood at some points, from 0 to 1."""
+        return np.clip(sample_linear(self._voxels[frame], self.grid.to_index(points_lps)), 0, 1)
 
     def forget(self, keep: Scale) -> None:
         """Free the other scales, which a finished stage made."""

@@ -79,11 +79,14 @@ def believable_times(values: Array, unit: str) -> Array | None:
     return times if steps.min() > 1 and steps.max() < 1000 else None
 
 
-def drawn_frame(labels: Array, role: str, frame: int) -> int:
-    """Of labels (frames, ...): `frame`, or if that is blank and just one other is drawn, that one."""
-    drawn = [number for number, volume in enumerate(labels) if volume.any()]
-    if frame not in drawn and len(drawn) != 1:
-        raise InputError(
-            f"{role} is empty on frame {frame}; its drawn frames are: {', '.join(map(str, drawn[:9])) or 'none'}"
-        )
-    return frame if frame in drawn else drawn[0]
+Drawn = dict[int | None, Volume]
+"""Labels by their frame, which is None where the file does not say."""
+
+
+def drawn_frames(labels: Array, grid: Grid, role: str) -> Drawn:
+    """Of labels (frames, k, j, i), those that are not blank."""
+    if len(labels) == 1:
+        return {None: Volume(labels[0], grid)}
+    if not (drawn := {number: Volume(voxels, grid) for number, voxels in enumerate(labels) if voxels.any()}):
+        raise InputError(f"{role} is empty on every frame")
+    return dict(drawn.items())

@@ -3,10 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
+import numpy as np
+
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
 from cardiacmotion.imaging.modality import Modality
+from cardiacmotion.imaging.resampling import linear_rows
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.shifts import SliceShifts
 
@@ -23,6 +26,8 @@ class View(ImageSequence):
     """None where the header does not say."""
     shifts: SliceShifts | None = None
     """Its slices' breath-hold offsets, once they are known."""
+    excluded: tuple[int, ...] = ()
+    """Slices that the user left out. They hold their neighbours' blend, for the steps that need a whole stack."""
     moved_lps: Array | None = None
     """Of a long-axis plane: its breath-hold offset, which its grid already includes."""
     header_modality: str | None = None
@@ -50,11 +55,40 @@ class View(ImageSequence):
     @property
     def description(self) -> dict[str, Any]:
         """What a result keeps of it."""
-        return {"kind": self.kind, "name": self.name, "slice_thickness_mm": self.slice_thickness_mm}
+        shifts = self.shifts.shifts_lps if self.shifts and self.kind == "stack" else self.moved_lps
+        return {
+            "kind": self.kind,
+            "name": self.name,
+            "slice_thickness_mm": self.slice_thickness_mm,
+            "source": self.source,
+            "shifts_lps_mm": None if shifts is None else (np.reshape(shifts, (-1, 3)).round(2) + 0.0).tolist(),
+        }
 
     def aligned(self) -> Self:
         """With its slices in line, to the nearest voxel."""
         return replace(self, voxels=self.shifts.align(self.voxels), shifts=self.shifts.rest) if self.shifts else self
+
+    def without(self, slices: tuple[int, ...]) -> Self:
+        if not slices:
+            return self
+        axis, count = self.grid.slice_axis, self.grid.shape[self.grid.slice_axis]
+        if self.kind != "stack" or max(slices) >= count:
+            has = f"its slices are 0 to {count - 1}" if self.kind == "stack" else "it is no stack of thick slices"
+            raise InputError(f"slice {max(slices)} cannot be left out of the sequence: {has}")
+        if len(kept := np.setdiff1d(np.arange(count), slices)) < 3:
+            raise InputError("fewer than three slices would be left")
+        blend = linear_rows(np.interp(slices, kept, np.arange(len(kept))), len(kept))
+        voxels = self.voxels.astype(np.float32)
+        stack = np.moveaxis(voxels, 1 + axis, 0)
+        stack[list(slices)] = np.tensordot(blend, stack[kept], 1)
+        return replace(self, voxels=voxels, excluded=slices)
+
+    def erased(self, labels: Volume) -> Volume:
+        """Without what is drawn on the excluded slices."""
+        if not self.excluded:
+            return labels
+        slices = np.rint(self.grid.to_index(labels.grid.points_lps())[..., self.grid.slice_axis])
+        return replace(labels, voxels=labels.voxels * ~np.isin(slices, self.excluded))
 
     def placed_at(self, points_lps: Array) -> Self:
         """On the other grid, if that holds more of the points."""

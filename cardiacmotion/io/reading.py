@@ -10,7 +10,7 @@ import numpy as np
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Volume
-from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_CLIP, check_size, drawn_frame
+from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_CLIP, Drawn, check_size, drawn_frames
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.files import read_image_file
 
@@ -46,11 +46,8 @@ def frame_order(paths: Sequence[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: [int(number) for number in re.findall(r"\d+", str(path))])
 
 
-def read_labels(path: Path, role: str, frame: int | None = None, planar: bool = False) -> tuple[Volume, int | None]:
-    """A label image or a Slicer segmentation, and its frame.
-
-    Of a 4D file, `frame` is taken; if that is blank and just one other is drawn, that one.
-    """
+def read_drawn(path: Path, role: str, planar: bool = False) -> Drawn:
+    """A label image of one frame or of several, or a Slicer segmentation."""
     file = read_image_file(path, role, planar)
     masks: list[Array] = []
     names = []
@@ -63,11 +60,8 @@ def read_labels(path: Path, role: str, frame: int | None = None, planar: bool = 
             raise InputError(f"{role} has a damaged segment list") from error
         names.append(file.header.get(key + "Name", str(len(masks))))
     if masks:
-        return Volume(flatten_segments(masks), file.grid, dict(enumerate(names, 1))), frame
-    if len(file.volumes) == 1:
-        return Volume(file.volumes[0], file.grid), frame
-    frame = drawn_frame(file.volumes, role, frame or 0)
-    return Volume(file.volumes[frame].copy(), file.grid), frame
+        return {None: Volume(flatten_segments(masks), file.grid, dict(enumerate(names, 1)))}
+    return drawn_frames(file.volumes, file.grid, role)
 
 
 def flatten_segments(masks: list[Array]) -> Array:

@@ -1,7 +1,7 @@
 """Finding and grouping nodes. Nothing heavy is imported here."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,6 +16,9 @@ NOTES = "CardiacMotion.notes"
 MODALITY = "CardiacMotion.modality"
 SLICE_THICKNESS = "CardiacMotion.sliceThickness"
 """What the header of a sequence said."""
+SOURCE = "CardiacMotion.source"
+LONG_AXIS = "CardiacMotion.longAxis"
+"""The role by which a stack's sequence refers to those of its long-axis views."""
 OWNED = "CardiacMotion.owned"
 
 
@@ -165,3 +168,16 @@ def place_points(points: Node) -> None:
     selection.SetActivePlaceNodeID(points.GetID())
     interaction.SetPlaceModePersistence(True)
     interaction.SetCurrentInteractionMode(interaction.Place)
+
+
+def long_axes_of(sequence: Node) -> list[Node]:
+    count = sequence.GetNumberOfNodeReferences(LONG_AXIS)
+    return [node for number in range(count) if (node := sequence.GetNthNodeReference(LONG_AXIS, number))]
+
+
+def set_long_axes(sequence: Node, views: Sequence[Node]) -> None:
+    if sequence in views:
+        raise InputError("a stack cannot be its own long-axis view")
+    sequence.RemoveNodeReferenceIDs(LONG_AXIS)
+    for view in dict.fromkeys(views):
+        sequence.AddNodeReferenceID(LONG_AXIS, view.GetID())

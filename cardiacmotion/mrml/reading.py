@@ -8,16 +8,26 @@ import vtk
 
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.arrays import Array
-from cardiacmotion.errors import InputError
+from cardiacmotion.errors import InputError, about
 from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.planes import as_long_axis
 from cardiacmotion.imaging.sequence import believable_times
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.reading import flatten_segments
 from cardiacmotion.mrml.geometry import flip, matrix_of, to_world, volume_of
-from cardiacmotion.mrml.nodes import MODALITY, NOTES, SLICE_THICKNESS, Node, browser_of, is_a
+from cardiacmotion.mrml.nodes import MODALITY, NOTES, SLICE_THICKNESS, SOURCE, Node, browser_of, is_a, long_axes_of
 
 
 def read_sequence_node(sequence: Node) -> View:
+    """With its long-axis views."""
+    view, planes = _read_frames(sequence), []
+    for number, node in enumerate(long_axes_of(sequence), 1):
+        with about(source := node.GetAttribute(SOURCE) or f"long-axis view {number}"):
+            planes.append(as_long_axis(_read_frames(node), source))
+    return replace(view, long_axes=tuple(planes))
+
+
+def _read_frames(sequence: Node) -> View:
     if not is_a(sequence, "vtkMRMLSequenceNode") or not is_a(sequence.GetNthDataNode(0), "vtkMRMLScalarVolumeNode"):
         raise InputError("the sequence must be a sequence node that holds volumes")
     world = _world(sequence)

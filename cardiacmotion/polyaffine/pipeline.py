@@ -24,4 +24,4 @@ def fit_regions(fit: Fit, mesh: WallMesh, settings: Settings, progress: Progress
     progress("Refining against the images", 0.3)
     points = wall.points_lps(*wall.ellipsoid.scatter(300), np.array([0, 0.5, 1])).reshape(-1, 3)
     tracks = Tracks.certain(polyaffine.trajectories(points))
-    return Estimate(fit.motion(fit.refine(fit.follow(tracks), tracks))), None
+    return fit.estimate(fit.refine(fit.follow(tracks), tracks)), None

@@ -7,6 +7,7 @@ import numpy as np
 from cardiacmotion.arrays import Array
 
 ENDOCARDIUM, EPICARDIUM = 0, 1
+MOST_CLICKS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,19 @@ class ContourPoints:
     @classmethod
     def none(cls) -> "ContourPoints":
         return cls.at(0, 0, np.zeros((0, 3)))
+
+    @property
+    def outlined(self) -> Array:
+        """True for the points of a frame that has so many that they are an outline's, and not clicks."""
+        return np.bincount(self.frames)[self.frames] > MOST_CLICKS
+
+    def within(self, frames: range) -> "ContourPoints":
+        """Those of some frames, counted from the first of them."""
+        chosen = self[np.isin(self.frames, frames)]
+        return ContourPoints(chosen.frames - frames.start, chosen.surfaces, chosen.points_lps)
+
+    def __len__(self) -> int:
+        return len(self.frames)
 
     def __add__(self, other: "ContourPoints") -> "ContourPoints":
         return ContourPoints(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))

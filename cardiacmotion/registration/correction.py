@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from cardiacmotion.anatomy.masks import InterpolatedMask
 from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.arrays import Array, dot, length, perpendicular, unit
+from cardiacmotion.imaging.cycle import Cycle
 from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
 from cardiacmotion.motion.folds import unfold
 from cardiacmotion.motion.labels import MovingOutline
@@ -31,16 +32,12 @@ class Covariance:
 CLICKS = Covariance(gaussians=((2.5, 0.25), (6.0, 1.0)), lengthwise=1.0, noise=0.005)
 OUTLINES = Covariance(gaussians=((2.5, 0.25), (6.0, 1.0), (14.0, 3.0)), lengthwise=2.5, noise=0.3)
 """Voxels are rough, and a wall that followed each slice's contour would ripple, and so seem longer."""
-MOST_CLICKS = 100
-"""More points than this on a frame are taken for an outline's."""
 ROUNDS = 3
 MET_MM = 0.05
 ROOM_MM = 15.0
 """Around an outline that is dragged."""
 DRAG_SPACING_MM = 2.5
 LONGEST_STEP_MM = 5.0
-REACH_IN_CYCLE = 0.16
-"""The share of the beat over which a change fades."""
 
 
 def meet_constraints(motion: Motion, outline: Outline, contours: ContourPoints, closed: bool) -> Motion:
@@ -50,8 +47,9 @@ def meet_constraints(motion: Motion, outline: Outline, contours: ContourPoints, 
         deform(motion.displacements[t], motion.grid, surfaces, contours[contours.frames == t]) - motion.displacements[t]
         for t in frames
     ]
-    shares = _shares_in_time(len(motion), np.append(frames, motion.reference_frame), closed)[:, :-1]
-    moved = quantise(motion.displacements + np.tensordot(shares.astype(np.float32), np.array(changes), 1))
+    moved = quantise(
+        motion.displacements + Cycle(len(motion), motion.reference_frame, closed).spread(frames, np.array(changes))
+    )
     return unfold(Motion(motion.grid, moved, motion.reference_frame))
 
 
@@ -110,7 +108,7 @@ class Surfaces:
 def deform(shifts: Array, grid: Grid, surfaces: Surfaces, contours: ContourPoints) -> Array:
     """One frame's displacements (3, k, j, i), changed by Gaussian-process regression of the points' misses."""
     pair = Motion(grid, np.stack([np.zeros_like(shifts), shifts]), 0)
-    prior = OUTLINES if len(contours.frames) > MOST_CLICKS else CLICKS
+    prior = OUTLINES if contours.outlined.any() else CLICKS
     # A motion's grid has the long axis first, unless it is a plane's slab.
     scales = np.where(np.arange(3) == (grid.shape[0] == 2), prior.lengthwise, 1)
     for _ in range(ROUNDS):
@@ -139,11 +137,3 @@ def _spread(forces: Array, index: Array, shape: tuple[int, ...], scales: Array, 
     k, j, i = (np.where(factor > 1e-6, factor, 0) for factor in (k, j, i))  # denormal numbers are slow
     first = (forces.astype(np.float32)[:, :, None] * k[:, None]).reshape(len(index), -1)
     return (first.T @ (j[:, :, None] * i[:, None]).reshape(len(index), -1)).reshape(3, *shape)
-
-
-def _shares_in_time(frames: int, known: Array, closed: bool) -> Array:
-    """(frames, known): how much of each known frame's change every frame takes. A Matern process gives the weights."""
-    apart = np.abs(np.arange(frames)[:, None] - known) / frames
-    apart = np.sqrt(3) * (np.sin(np.pi * apart) / np.pi if closed else apart) / REACH_IN_CYCLE
-    covariance = (1 + apart) * np.exp(-apart)
-    return np.linalg.solve(covariance[known], covariance.T).T

@@ -23,15 +23,12 @@ class MaterialPoints:
     Those line elements are arrays (frames, 3 components, 3 directions, points).
     """
 
-    def __init__(self, basis: WallBasis, frames: int, thickening_centre: float | None = None) -> None:
-        """Radial is the wall's normal, or points away from a `thickening_centre`: the way from the apex to the base."""
+    def __init__(self, basis: WallBasis, frames: int) -> None:
         wall = basis.wall
         projections, normals = wall.ellipsoid.scatter(RINGS * max(30, len(basis) // 4))
         points = wall.points_lps(projections, normals, DEPTHS).swapaxes(0, 1).reshape(-1, 3)
-        around, radial = unit(np.cross(normals, [0, 0, 1])), normals
-        if thickening_centre is not None:
-            radial = unit(projections - [0, 0, thickening_centre * wall.axes.length_mm])
-        local = np.stack([radial, around, np.cross(normals, around)]) @ wall.axes.directions_lps
+        around = unit(np.cross(normals, [0, 0, 1]))
+        local = np.stack([normals, around, np.cross(normals, around)]) @ wall.axes.directions_lps
         self.frames, self.count = frames, len(points)
         self.directions = np.repeat(local, len(DEPTHS), axis=1)
         """(3 directions, points, 3)"""
@@ -54,6 +51,9 @@ class StrainEnergy(ABC):
     def __init__(self, points: MaterialPoints, weight: float) -> None:
         self.points, self.weight = points, weight * (USUAL_FRAMES / points.frames / points.count)
 
+    def prepare(self, elements: Array) -> None:  # noqa: B027 (most need nothing)
+        """Take what is held fixed through an iteration from its first line elements."""
+
     @abstractmethod
     def __call__(self, elements: Array, gradient: Array) -> float:
         """The value. Its derivative by the line elements is added to `gradient`."""
@@ -71,18 +71,13 @@ class Tissue(Energy):
         rows = np.concatenate([part.jacobian() * np.float32(np.sqrt(part.weight)) for part in parts])
         self.hessian = Hessian(np.eye(points.frames), (rows.T @ rows).astype(float))
 
+    def linearise(self, coefficients: Array) -> "Tissue":
+        elements = self._points.elements(coefficients)
+        for part in self._parts:
+            part.prepare(elements)
+        return self
+
     def __call__(self, coefficients: Array) -> tuple[float, Array]:
         elements = self._points.elements(coefficients)
         gradient = np.zeros_like(elements)
         return sum(part(elements, gradient) for part in self._parts), gather(gradient, self._points.design)
-
-
-def ring_means(values: Array) -> Array:
-    """Each point's ring's mean. The points run from the apex to the base, along the last axis."""
-    rings = values.reshape(*values.shape[:-1], RINGS, -1)
-    return np.repeat(rings.mean(axis=-1), rings.shape[-1], axis=-1)
-
-
-def ring_jacobian(rows: Array) -> Array:
-    """A row for each ring, with the normal matrix of the `ring_means` of rows (points, coefficients)."""
-    return rows.reshape(RINGS, -1, rows.shape[1]).mean(axis=1) * np.float32(np.sqrt(len(rows) / RINGS))

@@ -15,25 +15,30 @@ from cardiacmotion.registration.correction import MET_MM, Surfaces
 POINTS_ON_SURFACE = 300
 
 
-def contour_points(drawn: Outline, frame: int, ventricle: Ventricle, motion: Motion) -> ContourPoints:
+def contour_points(drawn: Outline, frame: int) -> ContourPoints:
     """`drawn` is of `frame`, with its slices in line.
 
-    Voxels round a contour, so where `drawn` has the voxels that the motion already gives, it asks for no change. Which
-    thick slices are drawn says little about how far the base came down, so only contours within slices count.
+    Which thick slices are drawn says little about how far the base came down, so only contours within slices count.
     """
+    found, walled = ContourPoints.none(), (drawn.labels.voxels == WALL).any()
+    for surface in (ENDOCARDIUM, EPICARDIUM)[: 1 + walled]:
+        if len(wanted := _contour(drawn, surface, walled)):
+            found += ContourPoints.at(frame, surface, wanted[farthest_points(wanted, POINTS_ON_SURFACE)])
+    return found
+
+
+def corrected_points(drawn: Outline, frame: int, ventricle: Ventricle, motion: Motion) -> ContourPoints:
+    """Voxels round a contour, so where `drawn` has the voxels that the motion already gives, it asks for no change."""
     grid, outline = ventricle.grid, ventricle.outline
     carried = Outline(Volume(MovingOutline(outline, motion).on_grid(grid, [frame])[0], grid))
-    surfaces, found, walled = Surfaces(outline), ContourPoints.none(), (drawn.labels.voxels == WALL).any()
-    for surface in (ENDOCARDIUM, EPICARDIUM)[: 1 + walled]:
-        wanted, present = (_contour(labels, surface, walled) for labels in (drawn, carried))
-        if not len(wanted):
-            continue
-        points = ContourPoints.at(frame, surface, wanted[farthest_points(wanted, POINTS_ON_SURFACE)])
-        agreed = KDTree(present.reshape(-1, 3)).query(points.points_lps)[0] < 0.1 * grid.spacing_mm.min()
-        for _ in range(4):
-            points.points_lps[agreed] -= surfaces.misses(motion, frame, points[agreed])[1]
-        found += points[~agreed | (length(surfaces.misses(motion, frame, points)[1]) < MET_MM)]
-    return found
+    surfaces, points, walled = Surfaces(outline), contour_points(drawn, frame), (drawn.labels.voxels == WALL).any()
+    agreed = np.zeros(len(points), bool)
+    for surface in np.unique(points.surfaces):
+        present, own = KDTree(_contour(carried, surface, walled).reshape(-1, 3)), points.surfaces == surface
+        agreed[own] = present.query(points.points_lps[own])[0] < 0.1 * grid.spacing_mm.min()
+    for _ in range(4):
+        points.points_lps[agreed] -= surfaces.misses(motion, frame, points[agreed])[1]
+    return points[~agreed | (length(surfaces.misses(motion, frame, points)[1]) < MET_MM)]
 
 
 def _contour(outline: Outline, surface: int, walled: bool) -> Array:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from cardiacmotion.anatomy.mesh import WallMesh
 from cardiacmotion.arrays import Array
 from cardiacmotion.motion.motion import Motion
@@ -15,3 +17,5 @@ class Estimate:
 
     mesh: WallMesh | None = None
     """On the outlined frame, if strain is to be read on another wall than the outline's."""
+    twist_error_degrees: float = np.inf
+    """Of a wall with no texture, where what turns with it was followed."""

@@ -4,18 +4,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.anatomy.wendland import Wendland
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.cycle import Cycle
+from cardiacmotion.imaging.grid import is_short_axis
 from cardiacmotion.imaging.scales import ScaleSpace
-from cardiacmotion.motion.motion import Motion
+from cardiacmotion.imaging.synchrony import FEWEST_IN_BEAT
 from cardiacmotion.registration.basis import WallBasis, WallMotion
+from cardiacmotion.registration.constraints import ContourPoints
+from cardiacmotion.registration.energies.blood_hull import BloodHull
+from cardiacmotion.registration.energies.contour_distance import ContourDistance
 from cardiacmotion.registration.energies.energy import Term
+from cardiacmotion.registration.energies.ring_rotation import RingRotation
 from cardiacmotion.registration.energies.similarity import Similarity
+from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.extension import extend
-from cardiacmotion.registration.objective import priors, track_terms
-from cardiacmotion.registration.parameters import TRACKS_ALONE, PyramidLevel, parameters_for
+from cardiacmotion.registration.objective import landmark_terms, priors, track_terms
+from cardiacmotion.registration.parameters import TRACKS_ALONE, PyramidLevel, Weights, parameters_for
 from cardiacmotion.registration.plane_extension import extend_in_plane
 from cardiacmotion.registration.samples import MovingSamples
 from cardiacmotion.registration.solver import minimise
@@ -31,9 +39,18 @@ STEPS_TO_TRACKS, STEPS_TO_EXACT_TRACKS = 20, 6
 class Fit:
     """Fits the wall's motion to every view of an exam. The first view, the outlined one, chooses the parameters."""
 
-    def __init__(self, wall: Wall, views: Sequence[ScaleSpace], cycle: Cycle) -> None:
-        self.wall, self.views, self.cycle = wall, views, cycle
-        self.parameters = parameters_for(views[0])
+    def __init__(
+        self,
+        wall: Wall,
+        views: Sequence[ScaleSpace],
+        cycle: Cycle,
+        hinges: Tracks | None = None,
+        contours: ContourPoints | None = None,
+    ) -> None:
+        """`contours` are what the user drew on other frames."""
+        self.wall, self.views, self.cycle, self.hinges, self.contours = wall, views, cycle, hinges, contours
+        self.parameters = parameters_for(views)
+        self._turning: RingRotation | None = None
 
     @cached_property
     def basis(self) -> WallBasis:
@@ -44,9 +61,8 @@ class Fit:
         """The whole ventricle's contraction, from blurred frames. Segmentation and matching search around it."""
         weights = self.parameters.prediction_weights
         fitted = start or WallMotion.still(WallBasis(self.wall), self.cycle.frames)
-        others = [*track_terms(fitted.basis, tracks, self.cycle, weights), *priors(fitted.basis, self.cycle, weights)]
-        pairs = [self._pairs(view, self.cycle.neighbours()) for view in self.views]
-        return self._coarse_to_fine(fitted, self.parameters.prediction, others, weights.similarity, pairs)
+        others = [*track_terms(fitted.basis, tracks, self.cycle, weights), *self._beside_images(fitted.basis, weights)]
+        return self._coarse_to_fine(fitted, self.parameters.prediction, others, weights, self.cycle.neighbours())
 
     def follow(self, tracks: Tracks, start: WallMotion | None = None) -> WallMotion:
         """The dense field through the tracks (Parajuli et al., section 3.3)."""
@@ -58,41 +74,61 @@ class Fit:
 
     def refine(self, start: WallMotion, tracks: Tracks, clarity: Array | None = None) -> WallMotion:
         """The images and the tracks together, on all frames at once. `clarity` is that of `MovingSamples`."""
-        weights, levels = self.parameters.weights, self.parameters.refinement
+        weights, first, start = self.parameters.weights, self.views[0], start.on(self.basis)
         others = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
-        pairs = [self._pairs(view, None if view.textured else self.cycle.spokes()) for view in self.views]
-        return self._coarse_to_fine(start.on(self.basis), levels, others, weights.similarity, pairs, clarity)
+        if weights.rotation and self.cycle.frames >= FEWEST_IN_BEAT:
+            self._turning = RingRotation(self.basis, first, self.cycle, weights.rotation)
+            others.append(self._turning)
+        sliced = weights.blood_hull and is_short_axis(first.grid, self.wall.axes.directions_lps[2])
+        hull = [BloodHull(start, first, weights.blood_hull)] if sliced else []
+        pairs = None if first.textured else self.cycle.spokes()
+        levels = self.parameters.refinement
+        fitted = self._coarse_to_fine(start, levels, others + hull, weights, pairs, clarity)
+        if not self.contours:
+            return fitted
+        # Where a reader and the images disagree, they would on the next frame too. Fading the change leaves no spike.
+        others.append(ContourDistance(self.basis, self.contours, weights.contours))
+        change = (
+            self._coarse_to_fine(fitted, levels[-1:], others, weights, pairs, clarity).coefficients
+            - fitted.coefficients
+        )
+        drawn = np.unique(self.contours.frames)
+        return WallMotion(self.basis, fitted.coefficients + self.cycle.spread(drawn, change[drawn]))
 
-    def motion(self, fitted: WallMotion) -> Motion:
+    def estimate(self, fitted: WallMotion, clarity: Array | None = None) -> Estimate:
         if self.views[0].grid.is_plane:
-            return extend_in_plane(fitted, self.cycle.reference)
-        return extend(fitted, self.cycle.reference, self.views[0].textured)
+            return Estimate(extend_in_plane(fitted, self.cycle.reference))
+        motion = extend(fitted, self.cycle.reference, self.views[0].textured)
+        return Estimate(motion, clarity, twist_error_degrees=self._turning.error_degrees if self._turning else np.inf)
 
     def _coarse_to_fine(
         self,
         fitted: WallMotion,
         levels: Sequence[PyramidLevel],
         others: Sequence[Term],
-        weight: float,
-        pairs: Sequence[Array | None],
+        weights: Weights,
+        pairs: Array | None,
         clarity: Array | None = None,
     ) -> WallMotion:
-        """At each level, minimise the `others` and each view's similarity over its `pairs` of frames."""
+        """At each level, minimise the `others` and each view's similarity over some `pairs` of frames."""
+        if self.views[0].grid.is_plane:  # speckle leaves a plane as the heart turns, so the edges must stop drift
+            pairs = self.cycle.spokes() + PLANE_NEIGHBOURS * self.cycle.neighbours()
+        shares = [weights.similarity, *[weights.long_axis_similarity] * len(self.views)]
         for level in levels:
             images = [
-                Similarity(MovingSamples(fitted.basis, view, level, clarity), fitted.coefficients, weight, compared)
-                for view, compared in zip(self.views, pairs, strict=True)
+                Similarity(MovingSamples(fitted.basis, view, level, clarity), fitted.coefficients, share, pairs)
+                for view, share in zip(self.views, shares, strict=False)
+                if share
             ]
             fitted = self._minimise([*images, *others], fitted, level.iterations)
         return fitted
 
-    def _pairs(self, view: ScaleSpace, usual: Array | None) -> Array | None:
-        """Which frames are compared. Speckle leaves a plane as the heart turns, so there the edges must stop drift."""
-        return self.cycle.spokes() + PLANE_NEIGHBOURS * self.cycle.neighbours() if view.grid.is_plane else usual
+    def _beside_images(self, basis: WallBasis, weights: Weights) -> list[Term]:
+        return [*priors(basis, self.cycle, weights), *landmark_terms(basis, self.hinges, self.cycle, weights)]
 
     @cached_property
     def _priors(self) -> list[Term]:
-        return priors(self.basis, self.cycle, self.parameters.weights)
+        return self._beside_images(self.basis, self.parameters.weights)
 
     def _minimise(
         self, terms: Sequence[Term], start: WallMotion, iterations: int, steps: int = STEPS_IN_ITERATION

@@ -1,13 +1,14 @@
 """Puts the objective function together from its energies."""
 
+import numpy as np
+
 from cardiacmotion.imaging.cycle import Cycle
 from cardiacmotion.registration.basis import WallBasis
 from cardiacmotion.registration.deformation import MaterialPoints, Tissue
 from cardiacmotion.registration.energies.energy import Term
+from cardiacmotion.registration.energies.evenness import Evenness
 from cardiacmotion.registration.energies.incompressibility import Incompressibility
-from cardiacmotion.registration.energies.ring_shear import THICKENING_CENTRE, RingShear
 from cardiacmotion.registration.energies.shear import Shear
-from cardiacmotion.registration.energies.shortening_ratio import ShorteningRatio
 from cardiacmotion.registration.energies.smoothness import Smoothness
 from cardiacmotion.registration.energies.sparsity import Sparsity
 from cardiacmotion.registration.energies.track_distance import TrackDistance
@@ -17,15 +18,14 @@ from cardiacmotion.registration.tracks import Tracks
 
 def priors(basis: WallBasis, cycle: Cycle, weights: Weights) -> list[Term]:
     """What a wall does whatever the images say."""
-    points = MaterialPoints(basis, cycle.frames, THICKENING_CENTRE if weights.ring_shear else None)
+    points = MaterialPoints(basis, cycle.frames)
     tissue = (
         (Incompressibility, weights.incompressibility),
         (Shear, weights.shear),
-        (RingShear, weights.ring_shear),
-        (ShorteningRatio, weights.shortening_ratio),
+        (Evenness, weights.evenness),
     )
     return [
-        Tissue(points, [energy(points, weight) for energy, weight in tissue]),
+        Tissue(points, [energy(points, weight) for energy, weight in tissue if weight]),
         Smoothness(
             basis,
             cycle,
@@ -41,3 +41,17 @@ def track_terms(basis: WallBasis, tracks: Tracks | None, cycle: Cycle, weights: 
     if tracks is None:
         return []
     return [TrackDistance(basis, tracks, cycle.reference, across=weights.tracks_across, along=weights.tracks_along)]
+
+
+def landmark_terms(basis: WallBasis, hinges: Tracks | None, cycle: Cycle, weights: Weights) -> list[Term]:
+    """The hinges where planes show them. Otherwise the tip of the epicardium is held along the axis, since it hardly
+    moves (Rogers et al., Circulation 84(2), 1991) and slices cannot tell a wall that tapers from one that descends.
+    """
+    if hinges:
+        return [TrackDistance(basis, hinges, cycle.reference, across=0, along=weights.hinges)]
+    if not weights.apex:
+        return []
+    wall, ones = basis.wall, np.ones((cycle.frames, 1))
+    tip = wall.points_lps(*wall.ellipsoid.place(np.zeros(1), np.zeros(1)), ones[:, 0])
+    still = Tracks(tip, np.broadcast_to(wall.axes.directions_lps[2], tip.shape), ones, ones)
+    return [TrackDistance(basis, still, cycle.reference, across=weights.apex, along=0)]

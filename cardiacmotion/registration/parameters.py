@@ -3,6 +3,7 @@
 Lengths are for an adult's ventricle. Weights are those of the energies' formulas, with lengths in mm.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cardiacmotion.imaging.scales import ScaleSpace
@@ -25,6 +26,13 @@ class PyramidLevel:
     """How far they reach past the epicardium."""
     basal_margin_mm: float = 0
     """How far they go on past the outline's base, in a plane."""
+    carried_on: float = 0.4
+    """The share of the wall's thickening that the samples beyond its surfaces take part in.
+
+    Trabeculae keep their volume, so their layer thickens as the wall's lining does.
+    """
+    plane_endocardium: float = 1
+    """How clearly a long-axis plane shows it. Trabeculae run along such a plane, and there they look like wall."""
     iterations: int = 6
 
 
@@ -37,8 +45,13 @@ class Weights:
     tracks_along: float = 0
     incompressibility: float
     shear: float
-    ring_shear: float = 0
-    shortening_ratio: float = 0
+    evenness: float = 0
+    long_axis_similarity: float = 0
+    hinges: float = 0
+    apex: float = 0
+    blood_hull: float = 0
+    contours: float = 0
+    rotation: float = 0
     global_smoothness: float
     local_smoothness: tuple[float, ...] = ()
     """For the functions that are constant, linear and quadratic in depth."""
@@ -75,6 +88,7 @@ SPECKLE = FitParameters(
         similarity=1e4,
         tracks_across=1e2,
         tracks_along=5,
+        contours=3e6,
         incompressibility=2e5,
         shear=3e1,
         global_smoothness=0.01,
@@ -90,24 +104,43 @@ EDGES = FitParameters(
         PyramidLevel(blur_mm=4, background_mm=19, spacing_mm=4, inner_margin_mm=6, outer_margin_mm=7),
         PyramidLevel(blur_mm=2, background_mm=13, spacing_mm=3, inner_margin_mm=5, outer_margin_mm=6),
     ),
-    refinement=(PyramidLevel(blur_mm=0.4, background_mm=5, spacing_mm=2.5, inner_margin_mm=3.5, outer_margin_mm=6),),
+    refinement=(
+        PyramidLevel(
+            blur_mm=0.4,
+            background_mm=5.3,
+            spacing_mm=2.5,
+            inner_margin_mm=3.8,
+            outer_margin_mm=6.5,
+            basal_margin_mm=4,
+            carried_on=0.62,
+            plane_endocardium=0.2,
+            iterations=5,
+        ),
+    ),
     weights=Weights(
         similarity=1.7e3,
+        long_axis_similarity=350,
         tracks_across=2,
         tracks_along=2,
-        incompressibility=9e3,
-        shear=5.7e2,
-        ring_shear=6.5e4,
-        shortening_ratio=4e3,
-        global_smoothness=0.16,
-        local_smoothness=(3.9, 2.5, 11),
+        hinges=800,
+        apex=20,
+        rotation=3e3,
+        blood_hull=2.8e3,
+        contours=3e5,
+        incompressibility=6.5e3,
+        shear=3.5e2,
+        evenness=6e4,
+        global_smoothness=0.4,
+        local_smoothness=(6, 0.6, 33),
         acceleration=3,
         sparsity=0.01,
     ),
-    node_spacing_mm=19,
+    node_spacing_mm=15,
 )
 """A wall with no texture, as in cine."""
 
+WHOLE_EXAM = replace(EDGES, weights=replace(EDGES.weights, incompressibility=1.7e5, shear=1.2e3, contours=6e5))
+"""With long-axis views. They measure the wall's length, so its volume can be trusted to show its thickness."""
 
 _ACROSS_PLANE = PyramidLevel(
     blur_mm=2.7,
@@ -145,6 +178,8 @@ APICAL = FitParameters(
         similarity=40,
         tracks_across=2.5,
         tracks_along=2.5,
+        contours=1e4,
+        hinges=30,
         incompressibility=110,
         shear=330,
         global_smoothness=0.075,
@@ -156,7 +191,7 @@ APICAL = FitParameters(
 """One plane. Edges carry most of the motion, and volume is held loosely, since tissue passes through the plane."""
 
 
-def parameters_for(images: ScaleSpace) -> FitParameters:
-    if images.grid.is_plane:
+def parameters_for(views: Sequence[ScaleSpace]) -> FitParameters:
+    if views[0].grid.is_plane:
         return APICAL
-    return SPECKLE if images.textured else EDGES
+    return SPECKLE if views[0].textured else WHOLE_EXAM if len(views) > 1 else EDGES

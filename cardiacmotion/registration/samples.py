@@ -7,16 +7,18 @@ from cardiacmotion.anatomy.mesh import between_cells
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.interpolation import sample_curves
 from cardiacmotion.imaging.scales import ScaleSpace
+from cardiacmotion.imaging.slabs import sample_slabs
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.registration.basis import WallBasis, displace
 from cardiacmotion.registration.parameters import PyramidLevel
-from cardiacmotion.registration.sampling import WallLines
+from cardiacmotion.registration.sampling import NODES, WallLines
+from cardiacmotion.registration.slants import Slants
 from cardiacmotion.registration.sliding import Sliding
 
-CARRIED_ON = 0.4
-"""The share of the wall's thickening that the samples beyond its surfaces take part in."""
 SPACING_ACROSS = 0.8
 """Between the samples on a line, against that between the lines."""
+HINGE_LEVEL = 0.92
+"""The way from the apex to the base, above which a plane shows no trabeculae."""
 
 
 class MovingSamples:
@@ -28,23 +30,28 @@ class MovingSamples:
     def __init__(self, basis: WallBasis, images: ScaleSpace, level: PyramidLevel, clarity: Array | None = None) -> None:
         wall = basis.wall
         size = 1.0 if images.textured else wall.size  # speckle has a size of its own, but edges scale with the heart
-        self.scale = scale = images.at(size * level.blur_mm, size * level.background_mm, level.contrast_mm)
+        scale = images.at(size * level.blur_mm, size * level.background_mm, level.contrast_mm)
         spacing_mm, margins_mm = (
             wall.size * level.spacing_mm,
-            (size * level.inner_margin_mm, size * level.outer_margin_mm),
+            size * np.array([level.inner_margin_mm, level.outer_margin_mm]),
         )
         lines = WallLines.in_view(wall, scale.grid, spacing_mm, size * level.basal_margin_mm)
         lines = lines[KDTree(lines.projections, leafsize=2).indices]  # consecutive lines are neighbours
-        inner, thickness = lines.heights_mm
+        self._slants = None
+        if images.slice_shifts_lps is not None:
+            scale = scale.acquired(images.grid.slice_axis)
+            self._slants = Slants(basis, lines, scale.grid, images.slice_shifts_lps)
+        thickness = lines.heights_mm[1]
         count = max(4, round((thickness.mean() + sum(margins_mm)) / (SPACING_ACROSS * spacing_mm)))
-        depths_mm, nodes_mm = lines.sample_depths_mm(count, *margins_mm), thickness * np.array([0, 0.5, 1])
+        depths_mm = lines.sample_depths_mm(count, *margins_mm)
         way = np.clip(depths_mm / thickness, 0, 1)
-        way += CARRIED_ON * (depths_mm / thickness - way)
-        self.clarity = np.ones((len(way), 1), np.float32)
+        way += level.carried_on * (depths_mm / thickness - way)
+
+        lining = scale.grid.is_plane & (way < 0.5) & (lines.projections[:, 2:] < HINGE_LEVEL * wall.axes.length_mm)
+        self.clarity = np.where(lining, level.plane_endocardium, 1).astype(np.float32)
         if clarity is not None:
-            self.clarity = between_cells(clarity[..., None], wall, *wall.ellipsoid.coordinates(lines.projections))
-        self.design = basis.above(lines.projections[:, None], lines.normals[:, None], inner + nodes_mm)
-        self.nodes_lps = lines.points_lps(nodes_mm)
+            self.clarity *= between_cells(clarity[..., None], wall, *wall.ellipsoid.coordinates(lines.projections))
+        self.scale, (self.nodes_lps, self.design) = scale, lines.nodes(basis)
         self.blend = np.stack([(1 - way) * (1 - 2 * way), 4 * way * (1 - way), way * (2 * way - 1)], -1, dtype="f4")
         self._starts = scale.grid.to_index(lines.points_lps(depths_mm)).astype(np.float32)
         self._sliding = Sliding(scale.grid, lines.normals_lps, depths_mm - thickness)
@@ -53,11 +60,15 @@ class MovingSamples:
 
     def read(self, coefficients: Array) -> tuple[Array, Array]:
         """The image (frames, lines, samples) and its gradients by index (..., 3), valid until the next call."""
-        nodes = displace(self.scale.grid.lps_to_index.T @ coefficients, self.design)
+        by_index = self.scale.grid.lps_to_index.T @ coefficients
+        nodes = displace(by_index, self.design).reshape(len(by_index), 3, -1, len(NODES))
 
         def read_frame(t: int) -> None:
-            curves = nodes[t].reshape(3, -1, 3)
-            sample_curves(self.scale.frames[t], self._starts, curves, self.blend, self._values[t], self._gradients[t])
+            arguments = self.scale.frames[t], self._starts, nodes[t], self.blend, self._values[t], self._gradients[t]
+            if self._slants:
+                sample_slabs(*arguments, self._slants.places, self._slants(by_index[t]))
+            else:
+                sample_curves(*arguments)
             self._sliding.free(self._gradients[t])
 
         threaded_map(read_frame, range(len(nodes)))

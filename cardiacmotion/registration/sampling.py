@@ -8,6 +8,10 @@ import numpy as np
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.grid import Grid
+from cardiacmotion.registration.basis import WallBasis
+
+NODES = np.array([0, 0.5, 1])
+"""Of a line, from the endocardium to the epicardium."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,12 @@ class WallLines:
         """(lines, samples, 3), at depths (lines, samples) outwards from the endocardium."""
         heights = (self.heights_mm[0] + depths_mm)[..., None]
         return self.wall.axes.to_lps(self.projections[:, None] + heights * self.normals[:, None])
+
+    def nodes(self, basis: WallBasis) -> tuple[Array, Array]:
+        """Their places (lines, nodes, 3), and the basis functions there (lines, nodes, functions)."""
+        inner, thickness = self.heights_mm
+        design = basis.above(self.projections[:, None], self.normals[:, None], inner + thickness * NODES)
+        return self.points_lps(thickness * NODES), design
 
     def sample_depths_mm(self, count: int, inner_margin_mm: float, outer_margin_mm: float) -> Array:
         """(lines, count), from within the cavity to beyond the epicardium. Each line is staggered by chance."""

@@ -26,7 +26,7 @@ def fit_in_plane(fit: Fit) -> Estimate:
     coarsest = MovingSamples(basis, fit.views[0], fit.parameters.prediction[0])
     start = search_contractions(basis, coarsest, fit.cycle.reference)
     tracks = Tracks.certain(start.move(coarsest.nodes_lps.reshape(-1, 3)))
-    return Estimate(fit.motion(fit.refine(fit.predict(start, tracks), tracks)))
+    return fit.estimate(fit.refine(fit.predict(start, tracks), tracks))
 
 
 def search_contractions(basis: WallBasis, samples: MovingSamples, reference: int) -> WallMotion:

@@ -14,7 +14,7 @@ from cardiacmotion.reports.pages import render
 from cardiacmotion.strain.curves import GLOBAL
 from cardiacmotion.strain.deformation import COMPONENTS
 from cardiacmotion.study.result import Result
-from cardiacmotion.study.snapshots import PLANES
+from cardiacmotion.study.snapshots import VIEWS, plane_names
 
 FIGURES = {
     "ef_percent": ("Ejection fraction", "%"),
@@ -35,7 +35,6 @@ FIGURES = {
 }
 METHODS = {"track": "Flow network tracking", "fit": "Polyaffine fit", "simulate": "An atlas's mean motion"}
 DEFINITIONS = {"engineering": "engineering strain (L/L₀ − 1)", "green-lagrange": "Green-Lagrange strain"}
-VIEWS = {"2ch": "Two-chamber", "3ch": "Three-chamber", "4ch": "Four-chamber"}
 RING_COLOURS = np.repeat(["#3b75af", "#4ea35a", "#e08a2e", "#9467bd"], [6, 6, 4, 1])
 
 
@@ -67,16 +66,15 @@ def _components(result: Result) -> list[tuple[int, str]]:
 
 def _contours(result: Result) -> str:
     view, margins = result.settings.view, (0.02, 0.02, 0.02, 0.24)
-    figure, grid = panels(1, 2, 4.6, margins) if view else panels(2, len(PLANES), 2.42, margins)
+    names = plane_names(result.views, result.ventricle.axes.oriented)
+    figure, grid = panels(1, 2, 4.6, margins) if view else panels(2, len(names), 12.1 / len(names), margins)
     for (phase, plane), axes in np.ndenumerate(grid.reshape(2, -1)):
         labels = result.snapshots.labels[phase, plane]
         axes.imshow(result.snapshots.images[phase, plane], cmap="gray", vmin=0, vmax=255, interpolation="bilinear")
         for mask, colour in ((labels > 0, "#35d07f"), (labels == CAVITY, "#ff5a4f")):
             if mask.any():
                 axes.contour(ndimage.uniform_filter(mask.astype(float), 3), [0.5], colors=colour, linewidths=1)
-        name = PLANES[plane] if plane < 3 or result.ventricle.axes.oriented else "Long axis"
-        name = VIEWS[view] if view else name
-        axes.set_title(f"{name}, frame {result.frames[result.snapshots.frames[phase]]}", size=9, y=1, pad=3)
+        axes.set_title(f"{names[plane]}, frame {result.frames[result.snapshots.frames[phase]]}", size=9, y=1, pad=3)
         axes.set_axis_off()
     return data_url(figure)
 

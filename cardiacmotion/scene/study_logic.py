@@ -1,6 +1,7 @@
 """What both modules do with one study. The engine is imported late, so a module opens with nothing installed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -9,7 +10,7 @@ import slicer
 import cardiacmotion
 from cardiacmotion.errors import InputError
 from cardiacmotion.mrml import display
-from cardiacmotion.mrml.nodes import Group, Node, add_landmarks, as_group, groups_of
+from cardiacmotion.mrml.nodes import Group, Node, add_landmarks, as_group, groups_of, long_axes_of, set_long_axes
 from cardiacmotion.scene.jobs import Job
 
 File = str | PathLike[str]
@@ -36,6 +37,25 @@ class StudyLogic:
             as_view, {"given": paths, "plane": view}, lambda images: add_images(self.scene, images, "Study"), wait
         )
 
+    def openLongAxes(self, sequence: Node, paths: Sequence[File], wait: bool = True) -> Any:
+        """Add long-axis views to a stack, from a file or a DICOM folder for each. A stack's own folder needs none."""
+        from cardiacmotion.api.inputs import as_long_axes
+        from cardiacmotion.mrml.result_nodes import add_images
+
+        def finish(views: Sequence[Any]) -> list[Node]:
+            nodes = [add_images(self.scene, replace(view, source=None), "Long axis") for view in views]
+            self.setLongAxes(sequence, self.longAxes(sequence) + nodes)
+            return nodes
+
+        return self._run(as_long_axes, {"given": paths}, finish, wait)
+
+    def longAxes(self, sequence: Node) -> list[Node]:
+        """The sequence nodes that are fitted together with a stack's."""
+        return long_axes_of(sequence)
+
+    def setLongAxes(self, sequence: Node, views: Sequence[Node]) -> None:
+        set_long_axes(sequence, views)
+
     def createSample(self, family: str = "rca", wait: bool = True) -> Any:
         """The sequence, outline and landmarks of a simulated study."""
         from cardiacmotion.mrml.outline_nodes import add_sample
@@ -48,18 +68,25 @@ class StudyLogic:
         """A point list with the four names, none of them placed yet."""
         return add_landmarks(self.scene)
 
-    def drawOutline(self, sequence: Node, landmarks: Node, reference_frame: int = 0, wait: bool = True) -> Any:
+    def drawOutline(
+        self, sequence: Node, landmarks: Node, reference_frame: int = 0, wait: bool = True, **settings: Any
+    ) -> Any:
         """A new segmentation node with the cavity and the wall."""
         from cardiacmotion.mrml.outline_nodes import add_outline
         from cardiacmotion.mrml.reading import read_landmarks_node, read_sequence_node
 
         images = read_sequence_node(sequence)
         images.check_frame(reference_frame, "the reference frame")
+        if not images.long_axes:  # those are brought into step by the whole beat
+            images, reference_frame = images.part(range(reference_frame, reference_frame + 1)), 0
         arguments = {
-            "sequence": images.part(range(reference_frame, reference_frame + 1)),
+            "sequence": images,
             "landmarks": read_landmarks_node(landmarks),
+            "reference_frame": reference_frame,
         }
-        return self._run(cardiacmotion.outline, arguments, lambda drawn: add_outline(self.scene, drawn), wait)
+        return self._run(
+            cardiacmotion.outline, arguments | settings, lambda drawn: add_outline(self.scene, drawn), wait
+        )
 
     def addHandles(self, outline: Node, sequence: Node) -> Node:
         """Points on an outline's surfaces. Move some, then call `dragOutline`."""
@@ -81,11 +108,13 @@ class StudyLogic:
         points: Node | None = None,
         regions: Node | None = None,
         wait: bool = True,
+        *,
+        labels_at: Mapping[int, Node] | None = None,
         **settings: Any,
     ) -> Any:
         """The result. It replaces this module's earlier one for the sequence, unless that was corrected.
 
-        `settings` are the command's options.
+        `labels_at` are outlines of other frames, and `settings` are the command's options.
         """
         from cardiacmotion.mrml import reading
 
@@ -95,6 +124,7 @@ class StudyLogic:
             "landmarks": landmarks and reading.read_landmarks_node(landmarks),
             "points": points and reading.read_points_node(points),
             "regions": regions and reading.read_labels_node(regions, "the regions"),
+            "labels_at": {t: reading.read_labels_node(node, "an outline") for t, node in (labels_at or {}).items()},
         }
 
         def finish(result: Any) -> Group:
@@ -163,13 +193,14 @@ class StudyLogic:
         wait: bool = True,
     ) -> Any:
         """Replace a result with one whose wall passes through the points, or follows the outline, on a frame."""
-        from cardiacmotion.mrml.reading import read_labels_node, read_points_node
+        from cardiacmotion.mrml.reading import read_labels_node, read_points_node, read_sequence_node
 
         group = as_group(result)
         arguments = {
             "result": self.getResult(group),
             "through": {frame: placed} if points and (placed := read_points_node(points)) else {},
             "labels_at": {frame: read_labels_node(outline, "the corrected outline")} if outline else {},
+            "images": group["images"] and read_sequence_node(group["images"]),
         }
         return self._run(
             cardiacmotion.correct, arguments, lambda found: self._show(found, group["images"], [group]), wait

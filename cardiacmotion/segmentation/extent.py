@@ -39,13 +39,17 @@ def taper(levels: Array) -> Array:
     return np.sqrt(1 - np.square(1 - np.minimum(levels / FULL_WIDTH_LEVEL, 1)))
 
 
-def _checked_axes(landmarks: Landmarks, grid: Grid) -> Axes:
+def check_ends(landmarks: Landmarks, grid: Grid) -> None:
     for name, point in landmarks.named().items():
         if grid.beyond_mm(point) > 8:
             raise InputError(f"the landmark '{name}' is outside the image")
     apart = float(length(landmarks.base - landmarks.apex))
     if not LENGTH_RANGE_MM[0] < apart < LENGTH_RANGE_MM[1]:
         raise InputError(f"the landmarks 'apex' and 'base' are {apart:.0f} mm apart, which no ventricle's are")
+
+
+def _checked_axes(landmarks: Landmarks, grid: Grid) -> Axes:
+    check_ends(landmarks, grid)
     axes = axes_from_landmarks(landmarks)
     for name, point in list(landmarks.named().items())[2:]:
         x, y, z = axes.to_heart(point) / axes.length_mm

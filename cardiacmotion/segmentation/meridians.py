@@ -29,6 +29,8 @@ LEAST_CONTRAST = 0.45
 """Between the blood and the band, where muscle is 0 and blood is 1, for the wall to go on."""
 END_WEIGHT = 0.035
 """For each mm² that the wall ends from where it is expected, against mm of full contrast."""
+OVERRUN = 4.0
+"""Times that, above the other walls' ends: the outflow tract ends one early, but only the atrium carries one on."""
 LEAVES_MUSCLE_ABOVE = 0.45
 LUNG_BELOW, LUNG_GAIN = -0.05, 6.0
 """Lung behind the atrium's thin wall is darker than muscle, and counts against a band by this much."""
@@ -46,11 +48,13 @@ class Meridian:
     """Between the blood and the wall."""
     levels_mm: Array
     """Along the long axis."""
+    levels: tuple[float, float]
 
-    def end(self, expected_mm: float) -> int:
+    def end(self, expected_mm: float, overrun: float) -> int:
         """The last line that is wall. It parts a run of high contrast from one of low, near the expected level."""
         run = np.cumsum(np.clip(2 * (self.contrast / LEAST_CONTRAST - 1), -2, 1)) * SPACING_MM
-        return int((run - END_WEIGHT * np.square(self.levels_mm - expected_mm)).argmax())
+        above = self.levels_mm - expected_mm
+        return int((run - END_WEIGHT * np.where(above > 0, overrun, 1) * np.square(above)).argmax())
 
 
 def find_meridians(wall: Wall, image: Volume) -> list[Meridian]:
@@ -95,6 +99,7 @@ def find_meridians(wall: Wall, image: Volume) -> list[Meridian]:
                 np.where(left.any(axis=1), beyond[np.arange(len(rows)), left.argmax(axis=1)], np.nan),
                 (contrast - band(lung, 1.5 * BAND_MM, 1))[rows, steps],
                 wall.axes.to_heart(found)[:, 2],
+                (muscle, blood),
             )
         )
     return meridians
@@ -103,8 +108,8 @@ def find_meridians(wall: Wall, image: Volume) -> list[Meridian]:
 def wall_ends(wall: Wall, meridians: list[Meridian]) -> list[int]:
     """Each one's last line. They are expected at the outline's base, and then at the level of the others."""
     expected = wall.axes.length_mm
-    for _ in range(3):
-        ends = [meridian.end(expected) for meridian in meridians]
+    for overrun in (1, OVERRUN, OVERRUN):
+        ends = [meridian.end(expected, overrun) for meridian in meridians]
         levels = [meridian.levels_mm[end] for meridian, end in zip(meridians, ends, strict=True)]
         expected = float(np.median([*levels, wall.axes.length_mm]))
     return ends

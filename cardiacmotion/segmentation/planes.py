@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from cardiacmotion.anatomy.axes import Axes
 from cardiacmotion.arrays import Array, perpendicular, unit
-from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
+from cardiacmotion.imaging.grid import Grid, Volume, is_short_axis, thick_axes
 from cardiacmotion.imaging.interpolation import sample_linear
 
 RAYS = 60
@@ -35,7 +35,7 @@ class Planes:
     def through(cls, axes: Axes, grid: Grid) -> "Planes":
         thick, (x, y, z) = thick_axes(grid), axes.directions_lps
         normal = unit(grid.lps_to_index[:, thick.argmax()])
-        if not thick.any() or abs(normal @ z) < 0.8:
+        if not is_short_axis(grid, z):
             levels = (np.arange(PLANES_IN_VOLUME) + 0.5) / PLANES_IN_VOLUME
             return cls(axes.to_lps(np.outer(levels * axes.length_mm, [0, 0, 1])), axes.directions_lps, levels, False)
         tip, base = grid.to_index(axes.to_lps(np.outer([0, axes.length_mm], [0, 0, 1])))[:, thick.argmax()]

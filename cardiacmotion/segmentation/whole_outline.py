@@ -16,12 +16,13 @@ from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.segmentation.first_outline import outline_from_landmarks
 from cardiacmotion.segmentation.meridians import SPACING_MM, find_meridians, wall_ends
 
-PASSES = 2
+PASSES, SETTLED_MM = 3, 2.5
+"""It is drawn again from the ends that were found, until neither moves by more than this."""
 VOXEL_MM = 1.25
 CLEAR_OF_VALVE_MM = 4.0
 """A slice counts where it lies this far below the end of the wall, since it is a slab."""
-NARROWEST_STRIP_MM, WIDEST_STRIP_MM = 8.0, 25.0
-"""Of the wall that a plane's contour stands for: among the slices, and where there is none."""
+STRIP_MM = 25.0
+"""The width of wall that a plane's contour stands for: a sixth of the girth."""
 THICKEST_RATIO = 1.3
 """A plane's wall that seems thicker than this, against the slices', has lung or liver behind it."""
 TILT_PRIOR_MM = 12.0
@@ -37,14 +38,15 @@ def outline_from_views(
     """
     stack, *planes = images
     slices = wall.outline
-    for attempt in range(PASSES):
-        if attempt:
-            slices = outline_from_landmarks(stack, landmarks, modality)
+    for left in range(PASSES)[::-1]:
         wall, rim_lps = _through_all(wall, slices, planes)
-        landmarks = replace(landmarks, apex=_tip(wall), base=_valve_centre(wall, rim_lps))
+        before, landmarks = landmarks, replace(landmarks, apex=_tip(wall), base=_valve_centre(wall, rim_lps))
         outline = _drawn(wall, rim_lps)
-        if attempt < PASSES - 1:
-            wall = fit_wall(outline, axes_from_landmarks(landmarks))
+        moves = np.stack([landmarks.apex - before.apex, landmarks.base - before.base]) @ wall.axes.directions_lps[2]
+        if not left or np.abs(moves).max() < SETTLED_MM:
+            break
+        slices = outline_from_landmarks(stack, landmarks, modality)
+        wall = fit_wall(outline, axes_from_landmarks(landmarks))
     return outline, landmarks
 
 
@@ -64,8 +66,7 @@ def _through_all(wall: Wall, slices: Outline, planes: Sequence[Volume]) -> tuple
     for meridian, end in zip(meridians, ends, strict=True):
         points, outwards = meridian.endocardium_lps[: end + 1], meridian.outwards_lps[: end + 1]
         local = axes.to_heart(points)
-        past = np.maximum(sliced[:, 2].min() - local[:, 2], local[:, 2] - np.percentile(sliced[:, 2], 90))
-        areas = SPACING_MM * np.clip(2 * past + 4, NARROWEST_STRIP_MM, WIDEST_STRIP_MM)
+        areas = np.full(len(points), SPACING_MM * STRIP_MM * wall.size**2)
         thickness = meridian.thickness_mm[: end + 1]
         seen = thickness < THICKEST_RATIO * wall.heights(wall.ellipsoid.project(local)[0])[1]
         surfaces[0] += VoxelBoundary(points, outwards, areas)

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.imaging.interpolation import sample_linear
-from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.imaging.view import View
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.simulation.heart import Heart
 from cardiacmotion.simulation.study import BEAT_MS, Pose, Study
@@ -78,7 +78,7 @@ def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:
         return (np.clip(255 * (1 + decibels / DYNAMIC_RANGE_DB), 1, 255) * in_sector).astype(np.uint8)
 
     frames = np.stack(threaded_map(render, range(echo.frames)))
-    return Study(heart, pose, ImageSequence(frames, grid, np.arange(echo.frames) * BEAT_MS / echo.frames))
+    return Study(heart, pose, View(frames, grid, np.arange(echo.frames) * BEAT_MS / echo.frames))
 
 
 class _Beams:

@@ -1,4 +1,4 @@
-"""An analytic ventricle whose wall keeps its volume exactly."""
+"""An analytic ventricle whose motion is known exactly."""
 
 from dataclasses import dataclass, replace
 
@@ -11,7 +11,9 @@ from cardiacmotion.imaging.interpolation import sample_linear
 
 TERRITORIES = {"lad-distal": (0.0, 0.25), "lad-proximal": (30.0, 0.5), "rca": (180.0, 0.55), "lcx": (270.0, 0.55)}
 """Each ischaemic territory's centre: degrees from mid-anterior through the septum, and the way from apex to base."""
-FAMILIES = ("normal", *TERRITORIES, "dilated", "bundle-branch-block")
+FAMILIES = ("normal", *TERRITORIES, "dilated", "bundle-branch-block", "stiff")
+LIFELIKE = {"unevenness": 0.12, "squeeze": 0.03, "slip": 0.08, "drift_mm": 2.0}
+"""Each breaks one of the fit's priors by about as much as real hearts do."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Heart:
     """The cavity's tip is the origin, z runs to the base, x is anterior, and y is towards the septum.
 
     Angle and height move by a map that ignores the radius, and the squared radius is then whatever
-    keeps det F at 1. `phase` runs from 0 to 1 over a beat, from end-diastole.
+    keeps det F at 1, less any `squeeze`. `phase` runs from 0 to 1 over a beat, from end-diastole.
     """
 
     length_mm: float = 80.0
@@ -32,6 +34,14 @@ class Heart:
     territory: str | None = None
     lateral_delay: float = 0.0
     """How late the lateral wall is against the septum, as a share of the beat."""
+    unevenness: float = 0.0
+    """How far contraction varies around a healthy wall, as a share of itself."""
+    squeeze: float = 0.0
+    """The share of its volume that the wall loses."""
+    slip: float = 0.0
+    """How far its layers slide along the axis, for each mm across them."""
+    drift_mm: float = 0.0
+    """How far the whole heart, with its tip, moves towards the base and the septum."""
 
     @classmethod
     def of_family(cls, family: str) -> "Heart":
@@ -39,6 +49,7 @@ class Heart:
             raise InputError(f"there is no simulated heart called '{family}'; choose from {', '.join(FAMILIES)}")
         dilated = cls(92.0, 33.0, 8.0, ejection=0.3, shortening=0.08, twist_degrees=5.0)
         others = {"normal": cls(), "dilated": dilated, "bundle-branch-block": replace(dilated, lateral_delay=0.14)}
+        others["stiff"] = cls(76.0, 22.0, 14.0, shortening=0.08)
         return others.get(family) or cls(territory=family)
 
     def activation(self, phase: Array | float) -> Array:
@@ -82,7 +93,9 @@ class Heart:
         """Where resting points are at `phase`."""
         angle, z, squared = _cylindrical(points)
         turn, rise, stretch, inner, emptied = self._sheet(angle, z, phase)
-        return _cartesian(angle + turn, z + rise, (squared - emptied * np.minimum(squared, inner)) / stretch)
+        kept, hollow = 1 - self.squeeze * self.activation(phase), np.minimum(squared, inner)
+        squared = ((1 - emptied) * hollow + kept * (squared - hollow)) / stretch
+        return _cartesian(angle + turn, z + rise + self._slip(squared, phase), squared) + self._drift(phase)
 
     def rest(self, points: Array, phase: float) -> Array:
         """The inverse of `move`, through a table that is good to about a tenth of a millimetre."""
@@ -92,13 +105,21 @@ class Heart:
         for _ in range(6):
             turn, rise, stretch, inner, emptied = self._sheet(old_angle, old_z, phase)
             old_angle, old_z = angle - turn, old_z + (z - old_z - rise) / stretch
-        angle, z, squared = _cylindrical(points)
+        angle, z, squared = _cylindrical(points - self._drift(phase))
+        z, kept = z - self._slip(squared, phase), 1 - self.squeeze * self.activation(phase)
         index = np.stack([np.zeros_like(z), (z - lowest) / step_mm, angle / step_rad + 45], axis=-1)
         turn, rise, stretch, inner, emptied = (
             sample_linear(np.stack([table, table]), index) for table in (turn, rise, stretch, inner, emptied)
         )
-        squared = np.minimum(squared * stretch + emptied * inner, squared * stretch / (1 - emptied))
+        hollow = np.minimum(squared * stretch, (1 - emptied) * inner)
+        squared = hollow / (1 - emptied) + (squared * stretch - hollow) / kept
         return _cartesian(angle - turn, z - rise, squared)
+
+    def _slip(self, squared: Array, phase: float) -> Array:
+        return self.slip * self.activation(phase) * np.minimum(np.sqrt(squared) - self.radius_mm, self.thickness_mm)
+
+    def _drift(self, phase: float) -> Array:
+        return self.drift_mm * self.activation(phase) * np.array([0, 0.6, 0.8])
 
     def _sheet(self, angle: Array, z: Array, phase: float) -> tuple[Array, ...]:
         """Turn, rise, their map's area stretch, the cavity's squared radius, and the share of that emptied."""
@@ -118,11 +139,11 @@ class Heart:
         active = self.activation(phase - self.lateral_delay * off_tip * (1 - np.cos(angle - np.pi / 2)) / 2)
         # The cap thickens, so shortening sets in only above it.
         shortened = 1.25 * level - 0.25 * np.tanh(level / 0.12)
-        health = np.ones_like(active)
+        health = 1 + self.unevenness * off_tip * np.sin(2 * angle + 3 * level)
         if self.territory:
             degrees, centre = TERRITORIES[self.territory]
             sector = 0.95 * off_tip * np.exp(3 * (np.cos(angle - np.radians(degrees)) - 1))
-            health = 1 - sector * np.exp(-(((level - centre) / 0.3) ** 2))
+            health = health - health * sector * np.exp(-(((level - centre) / 0.3) ** 2))
             shortened = shortened - sector * 0.15 * (erf((level - centre) / 0.3) + erf(centre / 0.3))
         turn = np.radians(self.twist_degrees) * self.activation(phase) * (0.65 - np.clip(level, -0.3, 1.3)) * 1.5
         return turn, -self.shortening * self.length_mm * active * shortened, active * health

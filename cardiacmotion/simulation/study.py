@@ -8,7 +8,7 @@ import numpy as np
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.grid import Grid, Volume
-from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.imaging.view import View
 from cardiacmotion.io.markups import write_point_list
 from cardiacmotion.io.writing import write_sequence, write_volume
 from cardiacmotion.simulation.heart import Heart
@@ -34,14 +34,17 @@ class Pose:
 class Study:
     heart: Heart
     pose: Pose
-    sequence: ImageSequence
+    sequence: View
+    shifts_lps: Array | None = None
+    """Of a cine's breath-holds: what brings each slice, and then each long-axis plane, into line."""
 
     @property
     def grid(self) -> Grid:
         return self.sequence.grid
 
     def labels(self, frame: int = 0) -> Volume:
-        points = self.pose.to_heart(self.grid.points_lps())
+        shifts = 0 if self.shifts_lps is None else self.shifts_lps[: self.grid.shape[0], None, None]
+        points = self.pose.to_heart(self.grid.points_lps() + shifts)
         return Volume(self.heart.labels(self.heart.rest(points, frame / len(self.sequence))), self.grid)
 
     def landmarks(self, frame: int = 0) -> Landmarks:
@@ -55,6 +58,8 @@ class Study:
         """Write what a user would have, and the true points beside it."""
         folder.mkdir(parents=True, exist_ok=True)
         write_sequence(folder / "sequence.seq.nrrd", self.sequence)
+        for plane in self.sequence.long_axes:
+            write_sequence(folder / f"long-axis-{plane.source}.seq.nrrd", plane)
         write_volume(folder / "labels.nii.gz", self.labels())
         write_point_list(folder / "landmarks.mrk.json", self.landmarks().named())
         points = self.true_points()

@@ -24,6 +24,7 @@ MUSCLE_G_PER_ML = 1.05
 SHORTEST_SYSTOLE_MS = 150.0
 STILL_CHANGING = 0.6
 """Of the volume's fastest change."""
+MOST_TWIST_ERROR_DEGREES = 2.5
 SAME_VOLUME = 0.02
 """The outlined frame is end-diastole unless another's cavity is larger by this share, which drift can fake."""
 
@@ -37,6 +38,10 @@ class Evidence:
     times_ms: Array | None
     closed: bool
     textured: bool
+    hinges: bool = False
+    """Whether the mitral hinges of a cine were tracked."""
+    twist_error_degrees: float = np.inf
+    """Of a wall with no texture: the standard error from what turns with it, or infinity."""
     drawn_regions: dict[str, Array]
     """The share of each of the mesh's cells in each region that the user drew."""
 
@@ -127,7 +132,7 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
     basal, apical = mesh.segments <= 6, (mesh.segments > 12) & (mesh.segments < APEX)
     found.report(
         {"mapse_mm": annular_excursion_mm(ventricle, motion, ed, es)},
-        not (one_plane or evidence.textured) and "these images do not show the mitral annulus move",
+        not (one_plane or evidence.textured or evidence.hinges) and "only a long-axis view shows the annulus move",
         unfit,
         unseen(basal) and "most of the basal wall was not tracked",
     )
@@ -135,7 +140,8 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
     if not found.report(
         {"twist_degrees": turns[es], "torsion_degrees_per_cm": 10 * turns[es] / apart_mm},
         one_plane,
-        not evidence.textured and "rotation shows only in speckle that is tracked, and a cine wall has none",
+        not (evidence.textured or evidence.twist_error_degrees < MOST_TWIST_ERROR_DEGREES)
+        and "a cine wall has no texture, and its trabeculae do not show it turn clearly enough",
         unoriented,
         early or late,
         (unseen(basal) or unseen(apical)) and "most of the basal or apical wall was not tracked",

@@ -7,8 +7,7 @@ import numpy as np
 from cardiacmotion.anatomy.apical import revolved_wall
 from cardiacmotion.anatomy.breath_holds import align_outline
 from cardiacmotion.anatomy.mesh import build_mesh
-from cardiacmotion.anatomy.outline import WALL, Outline, find_ventricle, lone_cavity
-from cardiacmotion.anatomy.skipped_slices import fill_skipped_slices
+from cardiacmotion.anatomy.outline import WALL, Outline
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.anatomy.wall import fit_wall
 from cardiacmotion.arrays import Array, length
@@ -18,11 +17,13 @@ from cardiacmotion.io.markups import NamedPoints
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.polyaffine.projection import project
 from cardiacmotion.registration.constraints import ENDOCARDIUM, EPICARDIUM, ContourPoints
-from cardiacmotion.registration.correction import drag, meet_constraints
-from cardiacmotion.registration.drawn_contours import contour_points
+from cardiacmotion.registration.correction import MET_MM, Surfaces, drag, meet_constraints
+from cardiacmotion.registration.drawn_contours import corrected_points
 from cardiacmotion.strain.measures import measure
+from cardiacmotion.study.refitting import refit
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import snapshot_labels
+from cardiacmotion.study.subject import later_outline
 
 FARTHEST_MM = 15.0
 MOST_POINTS = 500
@@ -30,19 +31,17 @@ SAME_PLACE_MM = 6.0
 """A point supersedes earlier ones this near it."""
 
 
-def correct_result(found: Result, outlines: list[tuple[int, Volume]], points: list[tuple[int, NamedPoints]]) -> Result:
+def correct_result(found: Result, outlines: dict[int, Volume], points: list[tuple[int, NamedPoints]]) -> Result:
     """Each outline and each set of points comes with its frame."""
     ventricle, motion, reference = found.ventricle, found.motion, found.motion.reference_frame
     if not outlines and not points:
         raise InputError("there is nothing to correct: give an outline or some points on a frame")
-    if len({frame for frame, _ in outlines}) < len(outlines):
-        raise InputError("a frame is given two outlines")
 
     contours = found.corrections
-    for frame, labels in sorted(outlines, key=lambda item: found.place_of(item[0]) != reference):
+    for frame, labels in sorted(outlines.items(), key=lambda item: found.place_of(item[0]) != reference):
         place, role = found.place_of(frame), f"the outline of frame {frame}"
-        outline = _outline(labels, ventricle)
-        new = contour_points(outline, place, ventricle, motion)
+        outline = align_outline(later_outline(labels, ventricle.grid), ventricle.shifts)
+        new = corrected_points(outline, place, ventricle, motion)
         wall_lacking = place == reference and not (outline.labels.voxels == WALL).any()
         if wall_lacking or not len(new.frames) or np.median(_misses_mm(new, ventricle, motion)) > FARTHEST_MM:
             raise InputError(f"{role} is not near the tracked wall, or lacks a wall that the outlined frame needs")
@@ -56,13 +55,17 @@ def correct_result(found: Result, outlines: list[tuple[int, Volume]], points: li
             ventricle = _with_outline(ventricle, drag(ventricle.outline, new))
         else:
             contours = contours[~_superseded(contours, new)] + new
-    if len(contours.frames):
+    frames = {*outlines, *(frame for frame, _ in points)}
+    note = f"The user corrected frame {', '.join(map(str, sorted(frames)))}."
+    if found.sequence is None or not found.settings.refine or not _differs(found, ventricle, contours):
+        note += " The tracking quality is still that of the first run."
+    else:
+        found = refit(found, ventricle, contours)
+        ventricle, motion = found.ventricle, found.motion
+    if contours:  # the fit's basis is too smooth to meet them exactly
         motion = meet_constraints(motion, ventricle.outline, contours, found.evidence.closed)
-
     measures = measure(motion, ventricle, found.evidence, found.beat_settings)
     labels_now = snapshot_labels(found.snapshots.frames, found.snapshots.corners_lps, ventricle, motion)
-    frames = ", ".join(map(str, sorted({frame for frame, _ in outlines + points})))
-    note = f"The user corrected frame {frames}. The tracking quality is still that of the first run."
     return replace(
         found,
         ventricle=ventricle,
@@ -71,18 +74,18 @@ def correct_result(found: Result, outlines: list[tuple[int, Volume]], points: li
         polyaffine=project(motion, ventricle, measures.ed_frame),
         snapshots=replace(found.snapshots, labels=labels_now),
         corrections=contours,
-        corrected_frames=tuple(sorted({*found.corrected_frames, *(frame for frame, _ in outlines + points)})),
+        corrected_frames=tuple(sorted({*found.corrected_frames, *frames})),
         notes=(*found.notes, note),
         beats=(),
     )
 
 
-def _outline(drawn: Volume, ventricle: Ventricle) -> Outline:
-    drawn = drawn if ventricle.grid.is_plane else fill_skipped_slices(drawn)[0]
-    cavity = lone_cavity(drawn)
-    return align_outline(
-        Outline.of_cavity(cavity) if cavity else find_ventricle(drawn, ventricle.grid), ventricle.shifts
-    )
+def _differs(found: Result, ventricle: Ventricle, contours: ContourPoints) -> bool:
+    """Whether the outline or any contour asks for something that the result does not have already."""
+    surfaces = Surfaces(ventricle.outline)
+    misses = (surfaces.misses(found.motion, t, contours[contours.frames == t])[1] for t in np.unique(contours.frames))
+    moved = length(ventricle.mesh.nodes_lps - found.ventricle.mesh.nodes_lps).max()
+    return bool(moved > MET_MM or any(length(miss).max() > MET_MM for miss in misses))
 
 
 def _cut_alike(new: Outline, old: Outline) -> Outline:

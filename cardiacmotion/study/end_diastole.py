@@ -17,7 +17,6 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.view import Exam
 from cardiacmotion.motion.folds import unfold
-from cardiacmotion.motion.motion import Motion
 from cardiacmotion.progress import Progress, part
 from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.extension import motion_grid
@@ -39,7 +38,7 @@ ATTEMPTS, BASE_WITHIN_MM, DAMPING = 3, 1.0, 0.7
 
 
 def from_end_diastole(
-    fit: Fit, exam: Exam, track: Callable[[Wall, int, Progress], Motion], progress: Progress
+    fit: Fit, exam: Exam, track: Callable[[Wall, int, Progress], Estimate], progress: Progress
 ) -> Estimate | None:
     """None if the outline is of diastole, or if no wall is found there. `track` fits a wall drawn on a frame."""
     own, reference, growth = fit.wall, fit.cycle.reference, _growth(fit)
@@ -60,15 +59,15 @@ def from_end_diastole(
             break
         found = wall, track(wall, ed, part(progress, 0.8 * attempt / ATTEMPTS, 0.8 * (attempt + 1) / ATTEMPTS))
         # The base is where the motion takes the user's own. Above that, the wall would be the atrium's.
-        miss_mm = own.axes.to_heart(found[1].move(rim, ed, reference))[:, 2].mean() - base_mm
+        miss_mm = own.axes.to_heart(found[1].motion.move(rim, ed, reference))[:, 2].mean() - base_mm
         if abs(miss_mm) < BASE_WITHIN_MM:
             break
         base_mm += DAMPING * miss_mm
     if found is None:
         return None
-    mesh, motion = build_mesh(found[0]), found[1]
+    mesh, motion = build_mesh(found[0]), found[1].motion
     carried = replace(mesh, nodes_lps=motion.move(mesh.nodes_lps, reference))
-    return Estimate(unfold(motion.referred_to(reference, motion_grid(own))), mesh=carried)
+    return replace(found[1], motion=unfold(motion.referred_to(reference, motion_grid(own))), clarity=None, mesh=carried)
 
 
 def _growth(fit: Fit) -> Array:

@@ -6,22 +6,26 @@ from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.imaging.cycle import find_cycle
 from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.imaging.view import Exam
-from cardiacmotion.motion.motion import Motion
 from cardiacmotion.polyaffine.pipeline import fit_regions
 from cardiacmotion.polyaffine.transform import Polyaffine
 from cardiacmotion.progress import Progress
+from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.fitting import Fit
 from cardiacmotion.registration.search import fit_in_plane
+from cardiacmotion.segmentation.hinges import track_hinges
 from cardiacmotion.settings import Settings, TrackSettings
 from cardiacmotion.study.end_diastole import from_end_diastole
 
 
-def prepare_fit(exam: Exam, wall: Wall, reference: int) -> Fit:
+def prepare_fit(exam: Exam, wall: Wall, reference: int, contours: ContourPoints | None = None) -> Fit:
     """`exam` has its slices in line."""
     cavity, muscle = map(wall.outline.points_lps, (CAVITY, WALL))
     images = [ScaleSpace(view, exam.modality, reference, cavity, muscle) for view in exam.views]
-    return Fit(wall, images, find_cycle(images[0].outlines().frames, reference))
+    cycle, planes = find_cycle(images[0].outlines().frames, reference), exam.views[1:]
+    if exam.outlined.kind == "plane" and exam.modality.name == "cine" and exam.modality.bright_blood:
+        planes = exam.views
+    return Fit(wall, images, cycle, track_hinges(wall, planes, cycle) if planes else None, contours)
 
 
 def estimate_motion(
@@ -31,10 +35,10 @@ def estimate_motion(
     if fit.views[0].grid.is_plane:
         progress("Fitting the wall in its plane", 0.1)
         return fit_in_plane(fit), None
-    if settings.refine and not fit.views[0].textured:
+    if settings.refine and not fit.views[0].textured and not (fit.contours and fit.contours.outlined.any()):
 
-        def track(wall: Wall, frame: int, share: Progress) -> Motion:
-            return _by_method(prepare_fit(exam, wall, frame), build_mesh(wall), settings, share)[0].motion
+        def track(wall: Wall, frame: int, share: Progress) -> Estimate:
+            return _by_method(prepare_fit(exam, wall, frame), build_mesh(wall), settings, share)[0]
 
         if estimate := from_end_diastole(fit, exam, track, progress):
             return estimate, None

@@ -14,7 +14,19 @@ from cardiacmotion.registration.constraints import ContourPoints
 
 
 def migrated(summary: dict[str, Any], arrays: Stored) -> dict[str, Any]:
-    return _from_version_1(summary, arrays) if summary["format_version"] == 1 else summary
+    summary = _from_version_1(summary, arrays) if summary["format_version"] == 1 else summary
+    return _from_version_2(summary, arrays) if summary["format_version"] <= 2 else summary
+
+
+def _from_version_2(summary: dict[str, Any], arrays: Stored) -> dict[str, Any]:
+    """It has one view, whose shifts are only in the arrays."""
+    shifts = (arrays["slice_shifts"] @ stored_grid("image", arrays).steps_lps).round(2).tolist()
+    return summary | {
+        "views": [
+            view | {"source": None, "shifts_lps_mm": shifts if view["kind"] == "stack" else None}
+            for view in summary["views"]
+        ]
+    }
 
 
 def _from_version_1(summary: dict[str, Any], arrays: Stored) -> dict[str, Any]:

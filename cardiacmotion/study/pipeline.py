@@ -10,7 +10,6 @@ from cardiacmotion.anatomy.outline import CAVITY
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
-from cardiacmotion.imaging.view import Exam
 from cardiacmotion.polyaffine.projection import project
 from cardiacmotion.progress import Progress, part
 from cardiacmotion.registration.extension import motion_grid
@@ -31,6 +30,10 @@ MOST_REGIONS = 255
 POINTS_BEYOND_MM = 15.0
 """Past the motion's grid, points move as its edge does."""
 MOST_FRAMES_IN_BEAT = 250
+PART_OF_BEAT = "The last frame does not lead back to the first, so the clip was tracked as part of a beat."
+STACK_ALONE = (
+    "GLS is the least certain figure: with no long-axis view in the fit, it is inferred from the slices, and not seen."
+)
 
 
 def analyse(
@@ -41,12 +44,13 @@ def analyse(
     if settings.frame_time_ms is not None:
         times_ms = settings.frame_time_ms * np.arange(len(exam.outlined))
         exam = replace(exam, views=tuple(replace(view, times_ms=times_ms) for view in exam.views))
-    if regions is not None:
-        _check_regions(regions, subject)
+    shares = {} if regions is None else _region_shares(regions, subject)
     _check_points(points_lps, motion_grid(subject.wall))
     beats = find_beats(exam.outlined, subject.ventricle.mesh.nodes_lps, subject.reference_frame)
     own, notes = beats[0][0], subject.notes
     _check_beat(own, settings)
+    if subject.contours and not settings.refine:
+        raise InputError("--no-refine runs a paper's method alone, which takes the outline of one frame; give only one")
     if len(own) < len(exam.outlined):
         notes += (f"The clip holds {len(beats)} whole beats. This is the outlined one, frames {own[0]} to {own[-1]}.",)
 
@@ -54,7 +58,8 @@ def analyse(
     for number, (frames, like) in enumerate(chosen[::-1]):  # the outlined beat comes last, and only it is kept
         local = settings if frames is own else replace(settings, reference_frame=like, ed_frame=None, es_frame=None)
         share = part(progress, number / len(chosen), (number + 1) / len(chosen))
-        result = _analyse_beat(exam.part(frames), subject, local.counted_from(frames.start), regions, share)
+        beat = replace(subject, exam=exam.part(frames), contours=subject.contours.within(frames))
+        result = analyse_beat(beat, local.counted_from(frames.start), shares, share)
         figures.append({"first_frame": frames[0], "last_frame": frames[-1], **result.measures.figures})
     each = tuple(sorted(figures, key=itemgetter("first_frame"))) if len(figures) > 1 else ()
     return replace(
@@ -62,12 +67,12 @@ def analyse(
     )
 
 
-def _analyse_beat(
-    exam: Exam, subject: Subject, settings: Settings, regions: Volume | None, progress: Progress
-) -> Result:
+def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array], progress: Progress) -> Result:
+    """The subject's frames are one beat's. `regions` are those of `Evidence`."""
+    exam = subject.exam
     ventricle, reference = subject.ventricle, settings.reference_frame or 0
     aligned = replace(exam, views=tuple(view.aligned() for view in exam.views))
-    fit = prepare_fit(aligned, subject.wall, reference)
+    fit = prepare_fit(aligned, subject.wall, reference, subject.contours)
     images, cycle = fit.views[0], fit.cycle
     if settings.check:
         check_frame_order(images.outlines())
@@ -86,7 +91,9 @@ def _analyse_beat(
         times_ms=exam.outlined.times_ms,
         closed=cycle.closed,
         textured=images.textured,
-        drawn_regions={} if regions is None else drawn_shares(ventricle, regions),
+        drawn_regions=regions,
+        hinges=fit.hinges is not None and settings.refine,
+        twist_error_degrees=estimate.twist_error_degrees,
     )
     measures = measure(motion, ventricle, evidence, settings)
     if settings.check and measures.figures["ef_percent"] is not None and not is_one_beat(measures.volumes_ml[:, 0]):
@@ -107,9 +114,9 @@ def _analyse_beat(
         polyaffine=polyaffine,
         evidence=evidence,
         measures=measures,
-        snapshots=take_snapshots(aligned.outlined, ventricle, motion, (measures.ed_frame, measures.es_frame)),
-        notes=("The last frame does not lead back to the first, so the clip was tracked as part of a beat.",)
-        * open_clip,
+        snapshots=take_snapshots(aligned.views, ventricle, motion, (measures.ed_frame, measures.es_frame)),
+        notes=(PART_OF_BEAT,) * open_clip + (STACK_ALONE,) * (exam.outlined.kind == "stack" and not evidence.hinges),
+        corrections=subject.contours,
         sequence=exam.outlined,
     )
 
@@ -124,12 +131,13 @@ def _check_beat(frames: range, settings: Settings) -> None:
             )
 
 
-def _check_regions(labels: Volume, subject: Subject) -> None:
+def _region_shares(labels: Volume, subject: Subject) -> dict[str, Array]:
     if len(np.unique(labels.voxels)) > MOST_REGIONS:
         raise InputError(f"the regions file has more than {MOST_REGIONS} values; it looks like an image, not labels")
     shares = drawn_shares(subject.ventricle, labels)
     if not any(share.any() for share in shares.values()):
         raise InputError("none of the regions lies in the wall; draw them on the reference frame")
+    return shares
 
 
 def _check_points(points_lps: Array | None, reach: Grid) -> None:

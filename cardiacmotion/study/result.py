@@ -12,6 +12,7 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.formatting import figure_text, json_number
 from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.imaging.view import View
 from cardiacmotion.motion.labels import MovingOutline
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.polyaffine.transform import Polyaffine
@@ -44,7 +45,7 @@ class Result:
     points_lps: Array | None = None
     """The user's points on the outlined frame."""
     notes: tuple[str, ...]
-    sequence: ImageSequence | None = None
+    sequence: View | None = None
     """The images. They are not stored, so a reopened result has none."""
     first_frame: int = 0
     """Where the beat starts in a longer clip. Files use the clip's frame numbers; arrays start at the beat's first."""

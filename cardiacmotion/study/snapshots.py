@@ -1,25 +1,28 @@
 """Planes through the heart, with its contours: all that a result keeps of the images."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from cardiacmotion.anatomy.axes import Axes
 from cardiacmotion.anatomy.ventricle import Ventricle
-from cardiacmotion.arrays import Array
+from cardiacmotion.arrays import Array, unit
 from cardiacmotion.imaging.grid import Grid, thick_axes
 from cardiacmotion.imaging.interpolation import sample_linear
-from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.imaging.view import View
 from cardiacmotion.motion.labels import MovingOutline
 from cardiacmotion.motion.motion import Motion
 
 PIXELS, PLANE_PIXELS = 144, 320
-PLANES = ("Basal", "Mid", "Apical", "Septal to lateral", "Inferior to anterior")
+SHORT_AXES, CUT_PLANES = ("Basal", "Mid", "Apical"), ("Septal to lateral", "Inferior to anterior")
+VIEWS = {"2ch": "Two-chamber", "3ch": "Three-chamber", "4ch": "Four-chamber"}
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshots:
-    """Images and labels are (2 frames, planes, rows, columns): those of `PLANES`, or a 2D clip's own."""
+    """Images and labels are (2 frames, planes, rows, columns): those that `plane_names` names."""
 
     frames: tuple[int, int]
     """End-diastole and end-systole, as first found."""
@@ -29,34 +32,48 @@ class Snapshots:
     labels: Array
 
 
-def take_snapshots(sequence: ImageSequence, ventricle: Ventricle, motion: Motion, frames: tuple[int, int]) -> Snapshots:
-    """`sequence` has its slices in line."""
-    grid, corners = sequence.grid, _planes(ventricle)
-    points = _pixels(corners, grid)
-    index, inside = grid.to_index(points), grid.contains(points)
-    box = grid.box_around(points)
-    values = np.stack([sample_linear(sequence.voxels[t][box], index - [part.start for part in box]) for t in frames])
+def take_snapshots(views: Sequence[View], ventricle: Ventricle, motion: Motion, frames: tuple[int, int]) -> Snapshots:
+    """`views` are in line. Acquired long-axis planes take the place of those that are cut from the first view."""
+    corners, (first, *planes) = _planes(ventricle, [view.grid for view in views[1:]]), views
+    points, own = snapshot_points(corners, first.grid), len(corners) - len(planes)
+    images = [snapshot_images(first, points[:own], frames)]
+    images += [snapshot_images(plane, at[None], frames) for plane, at in zip(planes, points[own:], strict=True)]
+    return Snapshots(
+        frames, corners, np.concatenate(images, axis=1), snapshot_labels(frames, corners, ventricle, motion)
+    )
+
+
+def snapshot_images(view: View, points: Array, frames: tuple[int, int]) -> Array:
+    """(frames, planes, rows, columns), at some of the `snapshot_points`."""
+    grid = view.grid
+    index, inside, box = grid.to_index(points), grid.contains(points), grid.box_around(points)
+    values = np.stack([sample_linear(view.voxels[t][box], index - [part.start for part in box]) for t in frames])
     low, high = np.percentile(values[:, inside], [1, 99.5])
-    images = (np.clip((values - low) / max(high - low, 1e-9), 0, 1) * 255 * inside).astype(np.uint8)
-    return Snapshots(frames, corners, images, snapshot_labels(frames, corners, ventricle, motion))
+    return (np.clip((values - low) / max(high - low, 1e-9), 0, 1) * 255 * inside).astype(np.uint8)
+
+
+def plane_names(views: Sequence[dict[str, Any]], oriented: bool) -> list[str]:
+    """Of the snapshots of a result with these views."""
+    acquired = [VIEWS.get(view["name"], "Long axis") for view in views if view["kind"] == "plane"]
+    cut = CUT_PLANES if oriented else ["Long axis"] * len(CUT_PLANES)
+    return acquired if views[0]["kind"] == "plane" else [*SHORT_AXES, *(acquired or cut)]
 
 
 def snapshot_labels(frames: tuple[int, int], corners_lps: Array, ventricle: Ventricle, motion: Motion) -> Array:
-    points, outline = _pixels(corners_lps, ventricle.grid), MovingOutline(ventricle.outline, motion)
+    points, outline = snapshot_points(corners_lps, ventricle.grid), MovingOutline(ventricle.outline, motion)
     return np.stack([outline.at(points, frame) for frame in frames])
 
 
-def _pixels(corners_lps: Array, grid: Grid) -> Array:
+def snapshot_points(corners_lps: Array, grid: Grid) -> Array:
     first, down, right = np.moveaxis(grid.to_index(corners_lps), 1, 0)[:, :, None, None]
     steps = np.linspace(0, 1, PLANE_PIXELS if grid.is_plane else PIXELS)
     index = first + steps[:, None, None] * (down - first) + steps[:, None] * (right - first)
     if (thick := thick_axes(grid)).any():  # show acquired slices, not blends of two
-        index[:3, ..., thick] = index[:3, ..., thick].mean(axis=(1, 2), keepdims=True)
-        index[..., thick] = np.rint(index[..., thick])
+        index[:3, ..., thick] = np.rint(index[:3, ..., thick].mean(axis=(1, 2), keepdims=True))
     return grid.to_lps(index)
 
 
-def _planes(ventricle: Ventricle) -> Array:
+def _planes(ventricle: Ventricle, acquired: Sequence[Grid]) -> Array:
     """Their corners. Short axes have anterior on top and the septum on the left, like a bull's-eye."""
     axes: Axes = ventricle.axes
     nodes = axes.to_heart(ventricle.mesh.nodes_lps[2])
@@ -73,4 +90,9 @@ def _planes(ventricle: Ventricle) -> Array:
         return axes.to_lps(plane(0.5, z, right, max(along, across) + 4)[None])
     short = [plane(level, -anterior, -septal, across) for level in (0.72, 0.48, 0.22)]
     long = [plane(0.45, z, right, max(along, across)) for right in (-septal, anterior)]
-    return axes.to_lps(np.stack(short + long))
+    in_planes = []
+    for grid in acquired:
+        right = unit(axes.directions_lps @ np.cross(axes.directions_lps[2], grid.steps_lps[0]))
+        right *= -1 if right @ (anterior / 2 - septal) < 0 else 1
+        in_planes.append(grid.flattened(axes.to_lps(plane(0.5, z, right, max(along, across) + 4))))
+    return np.stack([*axes.to_lps(np.stack(short)), *(in_planes or axes.to_lps(np.stack(long)))])

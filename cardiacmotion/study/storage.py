@@ -26,7 +26,7 @@ from cardiacmotion.study.migrations import corrected_frames, migrated, stored_co
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import Snapshots
 
-RESULT = Format("CardiacMotion result", "summary.json", 2)
+RESULT = Format("CardiacMotion result", "summary.json", 3)
 ARRAYS = "result.npz"
 
 
@@ -52,6 +52,8 @@ def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
         "times_ms": evidence.times_ms,
         "closed": evidence.closed,
         "textured": evidence.textured,
+        "hinges": evidence.hinges,
+        "twist_error_degrees": evidence.twist_error_degrees,
         "region_shares": list(evidence.drawn_regions.values()),
         **_curve_arrays("segment", measures.segments),
         **_curve_arrays("region", measures.regions),
@@ -122,6 +124,8 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
                 times_ms=arrays.get("times_ms"),
                 closed=bool(arrays["closed"]),
                 textured=bool(arrays["textured"]),
+                hinges=bool(arrays.get("hinges", False)),  # neither is in versions 1 and 2
+                twist_error_degrees=float(arrays.get("twist_error_degrees", np.inf)),
                 drawn_regions=dict(zip(measures.regions.names, arrays["region_shares"], strict=True)),
             ),
             measures=measures,

@@ -1,26 +1,30 @@
 """One exam with its ventricle, from inputs that are checked against each other."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from cardiacmotion.anatomy.apical import long_axis, revolved_wall
-from cardiacmotion.anatomy.axes import cavity_radius_mm, find_axes
-from cardiacmotion.anatomy.breath_holds import find_slice_shifts
+from cardiacmotion.anatomy.axes import find_axes
+from cardiacmotion.anatomy.breath_holds import align_landmarks, align_outline, find_slice_shifts
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.mesh import build_mesh
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle, lone_cavity
 from cardiacmotion.anatomy.skipped_slices import fill_skipped_slices
 from cardiacmotion.anatomy.ventricle import Ventricle, model_ventricle
 from cardiacmotion.anatomy.wall import Wall
-from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.errors import InputError, about
+from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.modality import Modality, decide_modality
 from cardiacmotion.imaging.shifts import SliceShifts
 from cardiacmotion.imaging.view import Exam, View
+from cardiacmotion.registration.constraints import ContourPoints
+from cardiacmotion.registration.drawn_contours import contour_points
 from cardiacmotion.segmentation.extent import extent_of_cavity, extent_of_landmarks, layers_within
 from cardiacmotion.segmentation.first_outline import outline_from_landmarks, wall_around
 from cardiacmotion.segmentation.insertions import check_insertions
+from cardiacmotion.segmentation.plane_outline import outline_in_plane
 from cardiacmotion.segmentation.sides import orient_plane
 from cardiacmotion.segmentation.whole_outline import outline_from_views
 from cardiacmotion.settings import Settings
@@ -35,6 +39,8 @@ class Subject:
     ventricle: Ventricle
     wall: Wall
     notes: tuple[str, ...]
+    contours: ContourPoints = field(default_factory=ContourPoints.none)
+    """What the user drew on other frames."""
 
 
 def model_subject(
@@ -42,66 +48,102 @@ def model_subject(
 ) -> Subject:
     """The outline is drawn if there is none, and completed if it is only a cavity. Its frame need not be `named`."""
     view, missing_lps = (view if drawn is None else view.placed_like(drawn)).finite()
+    view = view.without(settings.excluded)
     stated, frame, notes = settings.modality or view.header_modality, named or 0, list(view.notes)
     if drawn is None:
         assert landmarks is not None
-        view, modality, outline = draw_outline(view, frame, landmarks, stated)
+        view, modality, outline = _draw_outline(view, frame, landmarks, stated)
         notes.append("The outline was drawn from the landmarks; check its contours.")
     else:
-        drawn, skipped = (drawn, 0) if view.kind == "plane" else fill_skipped_slices(drawn)
-        notes += [f"Nothing is drawn on {skipped} of the inner slices, so they were interpolated."] * bool(skipped)
-        cavity = None if view.kind == "plane" else lone_cavity(drawn)
-        outline = find_ventricle(drawn, view.grid) if cavity is None else Outline.of_cavity(cavity)
-        layers = (
-            [outline.points_lps(label) for label in (CAVITY, WALL)]
-            if cavity is None
-            else layers_within(*extent_of_cavity(cavity, view.grid))
-        )
-        if settings.check and (frame := outlined_frame(view, outline.labels, named)) != (named or 0):
-            notes.append(f"No frame was named, and the outline fits frame {frame}, so it is taken to be of that one.")
-        modality = decide_modality(view.frame(frame), layers, stated)
-        if cavity is not None:
-            if settings.check:
-                check_round(cavity)
-            outline = find_ventricle(wall_around(view.frame(frame), cavity, landmarks, modality), view.grid)
-            notes.append("The wall was found around the given cavity; check its contours.")
+        frame, modality, outline = _take_outline(view, named, view.erased(drawn), landmarks, settings, notes)
     if outline.labels.at(missing_lps).any():
         raise InputError("the sequence holds values that are not numbers (NaN or infinity) within the ventricle")
-    planes: tuple[View, ...] = ()
     if view.kind == "plane":
-        ventricle, wall, mended = _in_plane(view, frame, modality, outline, landmarks, settings.display)
+        axes, note = orient_plane(view, frame, modality, outline, long_axis(outline, landmarks), settings.display)
+        wall, planes, notes = revolved_wall(outline, axes), tuple[View, ...](), [*notes, note]
+        ventricle = Ventricle(outline, axes, build_mesh(wall), SliceShifts.none(view.grid))
     else:
-        shifts, unused = find_slice_shifts(outline, view.grid), dict[str, str]()
-        if view.long_axes:
-            axes = find_axes(outline, landmarks)
-            shifts, planes, unused = join_planes(view, axes, cavity_radius_mm(outline, axes), shifts)
-        notes += describe_views(replace(view, shifts=shifts), planes, unused)
-        ventricle, wall, mended = model_ventricle(outline, landmarks, shifts)
-        if planes and drawn is None:
-            assert landmarks is not None
-            images = [other.frame(frame) for other in (replace(view, shifts=shifts).aligned(), *planes)]
-            outline, marks = outline_from_views(images, wall, landmarks.moved(shifts), modality)
-            ventricle, wall, mended = model_ventricle(outline, marks, SliceShifts.none(view.grid))
-            ventricle = replace(ventricle, shifts=shifts)
-    if settings.check and landmarks is not None and modality.name == "cine" and view.kind != "plane":
-        check_insertions(view.frame(frame), ventricle)
-    exam = Exam((replace(view, shifts=ventricle.shifts, long_axes=()), *planes), modality)
-    return Subject(exam=exam, reference_frame=frame, ventricle=ventricle, wall=wall, notes=(*notes, *mended))
+        ventricle, wall, planes = _in_space(view, frame, modality, outline, landmarks, drawn is None, notes)
+        if settings.check and landmarks is not None and modality.name == "cine":
+            check_insertions(view.frame(frame), ventricle)
+    exam = Exam((replace(view, shifts=ventricle.shifts), *planes), modality)
+    return Subject(exam=exam, reference_frame=frame, ventricle=ventricle, wall=wall, notes=tuple(notes))
 
 
-def _in_plane(
-    view: View, frame: int, modality: Modality, outline: Outline, landmarks: Landmarks | None, display: str | None
-) -> tuple[Ventricle, Wall, list[str]]:
-    axes, note = orient_plane(view, frame, modality, outline, long_axis(outline, landmarks), display)
-    wall = revolved_wall(outline, axes)
-    return Ventricle(outline, axes, build_mesh(wall), SliceShifts.none(view.grid)), wall, [note]
+def with_outlines(subject: Subject, outlines: Mapping[int, Volume], settings: Settings) -> Subject:
+    """With the contours of other frames than the reference."""
+    view, ventricle, contours = subject.exam.outlined, subject.ventricle, ContourPoints.none()
+    for frame, drawn in sorted(outlines.items()):
+        view.check_frame(frame, "an outline's frame")
+        if frame == subject.reference_frame:
+            raise InputError(f"frame {frame} is the reference frame, and is given a second outline")
+        with about(f"frame {frame}"):
+            outline = later_outline(view.erased(drawn), ventricle.grid)
+            if settings.check:
+                outlined_frame(view, outline.labels, frame)
+        contours += contour_points(align_outline(outline, ventricle.shifts), frame)
+    note = f"The outlines of frame {', '.join(map(str, sorted(outlines)))} were fitted with the images."
+    return replace(subject, contours=contours, notes=subject.notes + (note,) * bool(outlines))
 
 
-def draw_outline(
-    view: View, frame: int, landmarks: Landmarks, modality_name: str | None
-) -> tuple[View, Modality, Outline]:
+def later_outline(drawn: Volume, image: Grid) -> Outline:
+    """Of a frame that is not the reference, which may have a cavity alone."""
+    drawn = drawn if image.is_plane else fill_skipped_slices(drawn)[0]
+    cavity = lone_cavity(drawn)
+    return Outline.of_cavity(cavity) if cavity else find_ventricle(drawn, image)
+
+
+def _take_outline(
+    view: View, named: int | None, drawn: Volume, landmarks: Landmarks | None, settings: Settings, notes: list[str]
+) -> tuple[int, Modality, Outline]:
+    drawn, skipped = (drawn, 0) if view.kind == "plane" else fill_skipped_slices(drawn)
+    notes += [f"Nothing is drawn on {skipped} of the inner slices, so they were interpolated."] * bool(skipped)
+    cavity, frame = None if view.kind == "plane" else lone_cavity(drawn), named or 0
+    outline = find_ventricle(drawn, view.grid) if cavity is None else Outline.of_cavity(cavity)
+    layers = (
+        [outline.points_lps(label) for label in (CAVITY, WALL)]
+        if cavity is None
+        else layers_within(*extent_of_cavity(cavity, view.grid))
+    )
+    if settings.check and (frame := outlined_frame(view, outline.labels, named)) != (named or 0):
+        notes.append(f"No frame was named, and the outline fits frame {frame}, so it is taken to be of that one.")
+    modality = decide_modality(view.frame(frame), layers, settings.modality or view.header_modality)
+    if cavity is not None:
+        if settings.check:
+            check_round(cavity)
+        outline = find_ventricle(wall_around(view.frame(frame), cavity, landmarks, modality), view.grid)
+        notes.append("The wall was found around the given cavity; check its contours.")
+    return frame, modality, outline
+
+
+def _draw_outline(view: View, frame: int, landmarks: Landmarks, stated: str | None) -> tuple[View, Modality, Outline]:
     """The view as the landmarks place it, its modality, and the outline of one frame."""
     view = view.placed_at(np.array(list(landmarks.named().values())))
-    layers = layers_within(*extent_of_landmarks(landmarks, view.grid))
-    modality = decide_modality(view.frame(frame), layers, modality_name or view.header_modality)
+    if view.kind == "plane":
+        return view, *outline_in_plane(view.frame(frame), landmarks, stated)
+    modality = decide_modality(view.frame(frame), layers_within(*extent_of_landmarks(landmarks, view.grid)), stated)
     return view, modality, outline_from_landmarks(view.frame(frame), landmarks, modality)
+
+
+def _in_space(
+    view: View,
+    frame: int,
+    modality: Modality,
+    outline: Outline,
+    landmarks: Landmarks | None,
+    redraw: bool,
+    notes: list[str],
+) -> tuple[Ventricle, Wall, tuple[View, ...]]:
+    """The ventricle of a volume or a stack, and the long-axis planes. With those, our own outline is drawn again."""
+    shifts, planes, unused = find_slice_shifts(outline, view.grid), tuple[View, ...](), dict[str, str]()
+    if view.long_axes:
+        shifts, planes, unused = join_planes(view, modality, outline, find_axes(outline, landmarks), shifts)
+    view = replace(view, shifts=shifts)
+    ventricle, wall, mended = model_ventricle(outline, landmarks, shifts)
+    if planes and redraw and landmarks:
+        stack = replace(view.part(range(frame, frame + 1)), shifts=shifts).aligned().frame(0)
+        images = [stack, *(plane.frame(frame) for plane in planes)]
+        outline, landmarks = outline_from_views(images, wall, align_landmarks(landmarks, shifts), modality)
+        ventricle, wall, mended = model_ventricle(outline, landmarks, SliceShifts.none(view.grid))
+    notes += describe_views(view, planes, unused) + mended
+    return replace(ventricle, shifts=shifts), wall, planes

@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from cardiacmotion.anatomy.axes import Axes
+from cardiacmotion.anatomy.axes import Axes, cavity_radius_mm
 from cardiacmotion.anatomy.long_axes import off_axis, same_view, view_name
+from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.arrays import length
 from cardiacmotion.imaging.crossings import Likeness, align_views, find_crossings
+from cardiacmotion.imaging.grid import is_short_axis
+from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.imaging.shifts import SliceShifts
 from cardiacmotion.imaging.synchrony import matching_frames, on_frames
 from cardiacmotion.imaging.view import View
@@ -16,17 +19,21 @@ COMPARED_RADII = 1.9
 """Crossings are compared within this many of the cavity's radii. The chest wall beyond does not move with the heart."""
 LEAST_LIKENESS = 0.5
 """The mean correlation along a plane's crossings, once aligned."""
+NOT_USED = "Not used:"
 MOVED_MM = 1.5
 """Smaller shifts are made, but not told."""
 
 
 def join_planes(
-    stack: View, axes: Axes, radius_mm: float, shifts: SliceShifts
+    stack: View, modality: Modality, outline: Outline, axes: Axes, shifts: SliceShifts
 ) -> tuple[SliceShifts, tuple[View, ...], dict[str, str]]:
     """The slices' shifts, the planes on the stack's frames and in their places, and why any others are not used.
 
-    `radius_mm` is the cavity's. The `shifts` that the outline gave stand unless two planes show better.
+    The `shifts` that the outline gave stand unless two planes show better.
     """
+    radius_mm, usable = cavity_radius_mm(outline, axes), is_short_axis(stack.grid, axes.directions_lps[2])
+    if not (usable and modality.bright_blood):
+        return shifts, (), {str(plane.source): "needs a bright-blood short-axis stack" for plane in stack.long_axes}
     unused = {plane: why for plane in stack.long_axes if (why := off_axis(axes, plane.grid, radius_mm))}
     planes: list[View] = []
     likenesses = []
@@ -66,7 +73,8 @@ def describe_views(stack: View, planes: tuple[View, ...], unused: dict[str, str]
     """Notes on which planes were used, and on what was moved."""
     used = ", ".join(f"{plane.source} ({plane.name})" if plane.name else str(plane.source) for plane in planes)
     notes = [f"The long-axis views are {used}."] * bool(planes)
-    notes += [f"Not used: {source}, which {why}." for source, why in unused.items()]
+    notes += [f"Left out at the user's wish: slice {', '.join(map(str, stack.excluded))}."] * bool(stack.excluded)
+    notes += [f"{NOT_USED} {source}, which {why}." for source, why in unused.items()]
     shifts = {f"slice {n}": shift for n, shift in enumerate(stack.shifts.shifts_lps if stack.shifts else [])}
     shifts |= {str(plane.source): plane.moved_lps for plane in planes}
     moved = [f"{name} by {length(shift):.1f} mm" for name, shift in shifts.items() if length(shift) > MOVED_MM]

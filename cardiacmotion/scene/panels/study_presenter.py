@@ -106,6 +106,7 @@ class StudyPresenter(Presenter):
             for name in (
                 "reference_frame",
                 "modality",
+                "exclude_slices",
                 "display",
                 "ed_frame",
                 "es_frame",
@@ -119,6 +120,17 @@ class StudyPresenter(Presenter):
 
     def open(self, paths: Any) -> None:
         self.start(self.logic.openSequence(paths, wait=False, view=self.value("view")), self.choose_sequence)
+
+    @property
+    def long_axes(self) -> list[Node]:
+        return self.logic.longAxes(self.node("sequence")) if self.node("sequence") else []
+
+    def add_long_axis(self, view: Node | None) -> None:
+        if view:
+            self.logic.setLongAxes(self.node("sequence"), [*self.long_axes, view])
+
+    def open_long_axes(self, paths: Any) -> None:
+        self.start(self.logic.openLongAxes(self.node("sequence"), paths, wait=False))
 
     def make_sample(self) -> None:
         def chosen(nodes: tuple[Node, Node, Node]) -> None:
@@ -152,7 +164,11 @@ class StudyPresenter(Presenter):
     def draw_outline(self) -> None:
         self.show_reference()
         job = self.logic.drawOutline(
-            self.node("sequence"), self.node("landmarks"), self.value("reference_frame", 0), wait=False
+            self.node("sequence"),
+            self.node("landmarks"),
+            self.value("reference_frame", 0),
+            wait=False,
+            exclude_slices=self.value("exclude_slices"),
         )
         self.start(job, self._use_outline)
 

@@ -41,6 +41,14 @@ class StudyView:
             ui.openFilesButton, if_given(partial(ask_files, _("A 4D file, or a file for each frame")), presenter.open)
         )
         view.on_click(ui.openFolderButton, if_given(partial(ask_folder, _("A DICOM folder")), presenter.open))
+        ui.longAxisSelector.addAttribute("vtkMRMLSequenceNode", "DataNodeClassName", "vtkMRMLScalarVolumeNode")
+        view.on(ui.longAxisSelector, "nodeActivated(vtkMRMLNode*)", presenter.add_long_axis)
+        view.on_click(
+            ui.openLongAxesButton, if_given(partial(ask_files, _("A file for each view")), presenter.open_long_axes)
+        )
+        view.on_click(
+            ui.clearLongAxesButton, lambda: self.logic.setLongAxes(presenter.node("sequence"), []), engine=False
+        )
         view.on_click(ui.sampleButton, presenter.make_sample)
         view.on(ui.referenceSpinBox, "valueChanged(int)", self._set_reference)
         view.on_click(ui.shownFrameButton, presenter.use_shown_frame, engine=False)
@@ -98,6 +106,13 @@ class StudyView:
         ui.guidanceLabel.setText(presenter.guidance())
         ui.referenceSpinBox.setValue(presenter.value("reference_frame", 0))
         ui.inputsCollapsibleButton.setEnabled(idle)
+        for widget in (ui.longAxisLabel, ui.longAxisWidget):
+            widget.setVisible(self.logic.sample == "cine" or bool(presenter.long_axes))
+            widget.setEnabled(sequence is not None)
+        ui.longAxisSelector.setCurrentNode(None)
+        ui.longAxesLabel.setText(
+            "\n".join(view.GetName() for view in presenter.long_axes) or _("None: GLS is then less certain.")
+        )
         ui.placeButton.setEnabled(sequence is not None)
         ui.drawButton.setEnabled(bool(sequence and landmarks and landmarks.GetNumberOfDefinedControlPoints() >= 4))
         for button in (ui.dragButton, ui.editButton):

@@ -113,6 +113,9 @@ class View:
                 widget, fill = qt.QComboBox(), "setCurrentText"
                 widget.addItems([_("not set")] * (setting.default is None) + list(choices))
                 self.on(widget, "currentTextChanged(QString)", partial(_store_choice, store, choices))
+            elif value_type(setting) is str:
+                widget, fill = qt.QLineEdit(), "setText"
+                self.on(widget, "textEdited(QString)", partial(_store_text, store))
             else:
                 widget, fill = self._number_box(setting, store), "setValue"
             widget.setObjectName(name)
@@ -137,8 +140,9 @@ class View:
     def _fill_setting(self, widget: Any, fill: str, setting: Any) -> None:
         value = self.presenter.value(setting.name, setting.default)
         if value is None:
-            value = _("not set") if setting.metadata["choices"] else widget.minimum
-        getattr(widget, fill)(value)
+            value = _("not set") if setting.metadata["choices"] else "" if fill == "setText" else widget.minimum
+        if fill != "setText" or widget.text != value:  # the cursor would jump to the end
+            getattr(widget, fill)(value)
 
     def _poll(self) -> None:
         self._timer.stop()  # an error's dialog runs the event loop, which must not poll again
@@ -149,6 +153,10 @@ class View:
             if self.presenter.job:
                 self._timer.start()
             self.refresh()
+
+
+def _store_text(store: Callable[[Any], Any], text: str) -> None:
+    store(text or None)
 
 
 def _store_choice(store: Callable[[Any], Any], choices: tuple[str, ...], text: str) -> None:
