@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from cardiacmotion.api.results import fit as fit
     from cardiacmotion.api.results import track as track
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 _MODULES = {

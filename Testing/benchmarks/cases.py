@@ -10,10 +10,12 @@ from public import DATA
 from running import OUT
 from scoring import ejection, regional_strains
 
+import cardiacmotion
 from cardiacmotion.simulation.cine import Cine, simulate_cine
 from cardiacmotion.simulation.echo import Echo, simulate_echo
-from cardiacmotion.simulation.heart import Heart
+from cardiacmotion.simulation.heart import LIFELIKE, Heart
 
+EXAM = {"long_axes": ("2ch", "3ch", "4ch"), "breath_hold_mm": 1.0}
 FRESH = {
     "echo-small": (Heart(58, 17, 7, ejection=0.7, shortening=0.2), Echo(15, voxel_mm=0.8, seed=21)),
     "echo-dilated": (
@@ -26,8 +28,15 @@ FRESH = {
         Echo(20, voxel_mm=1.1, persistence=0.65, noise=0.1, seed=24),
     ),
     "echo-shadowed": (Heart(ejection=0.52), Echo(20, voxel_mm=1.1, clutter=0.12, dropout_degrees=20, seed=25)),
-    "cine-small": (Heart(58, 17, 7, ejection=0.7, shortening=0.2), Cine(15, pixel_mm=1.3, slice_mm=7, seed=26)),
-    "cine-ischaemic": (Heart(88, 29, 9, ejection=0.45, territory="lcx"), Cine(30, slice_mm=10, seed=27)),
+    "cine-small": (
+        Heart(58, 17, 7, ejection=0.7, shortening=0.2, **LIFELIKE),
+        Cine(15, pixel_mm=1.3, slice_mm=7, seed=26, **EXAM),
+    ),
+    "cine-ischaemic": (
+        Heart(88, 29, 9, ejection=0.45, territory="lcx", **LIFELIKE),
+        Cine(30, slice_mm=10, seed=27, **EXAM),
+    ),
+    "cine-thick": (Heart(78, 22, 14, ejection=0.6, shortening=0.07, **LIFELIKE), Cine(25, seed=28, **EXAM)),
 }
 GIVEN = ("echo-normal", "echo-infarct", "echo-poor", "cine-normal", "cine-infarct", "cine-stiff", "cine-dilated")
 
@@ -58,9 +67,24 @@ class Case:
         return [self.folder / name for name in ("sequence.nii.gz", "labels.nii.gz", "landmarks.mrk.json")]
 
     @property
+    def long_axes(self):
+        return sorted(self.folder.glob("long-axis-*"))
+
+    def analysed(self, **options):
+        return getattr(cardiacmotion, self.method)(*self.inputs, **{"long_axis": self.long_axes} | options)
+
+    @property
     def arguments(self):
         sequence, labels, landmarks = self.inputs
-        return [self.method, sequence, "--labels", labels, "--landmarks", landmarks]
+        return [
+            self.method,
+            sequence,
+            "--labels",
+            labels,
+            "--landmarks",
+            landmarks,
+            *(part for path in self.long_axes for part in ("--long-axis", path)),
+        ]
 
     @property
     def true_points(self):

@@ -90,7 +90,7 @@ def true_contours():
     rows = []
     for case in map(Case.named, GIVEN):
         first, truth, es = (
-            getattr(cardiacmotion, case.method)(*case.inputs),
+            case.analysed(),
             case.true_points,
             case.true_figures["es_frame"],
         )

@@ -31,10 +31,12 @@ def run():
         ("echo-fading", CardiacFlowTracking.CardiacFlowTrackingLogic()),
     ):
         (sequence, labels, landmarks), out = Case.named(name).inputs, OUT / "interface"
+        planes = Case.named(name).long_axes
         images, outline = (
             logic.openSequence(sequence),
             add_outline(logic.scene, read_drawn(labels, "the outline")[None]),
         )
+        logic.openLongAxes(images, planes)
         marks = fill_points(logic.createLandmarks(), dict(read_point_list(landmarks)))
         moments = []
 
@@ -42,7 +44,9 @@ def run():
             def progress(stage, _):
                 return moments.append((stage, time.perf_counter()))
 
-            return getattr(cardiacmotion, logic.method)(sequence, labels, landmarks, progress=progress)
+            return getattr(cardiacmotion, logic.method)(
+                sequence, labels, landmarks, long_axis=planes, progress=progress
+            )
 
         in_python, result = clocked(analyse)
         moments += [("Writing the folder", time.perf_counter()), (result.save(out), time.perf_counter())]

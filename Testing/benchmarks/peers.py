@@ -13,7 +13,7 @@ from cardiacmotion.formatting import figure_text
 
 PEERS = {"echo": ("demons-chain", "elastix-chain"), "cine": ("demons-reference", "demons-chain")}
 """The fastest is first."""
-FIGURES = ("ef_percent", "gls_percent", "gcs_percent", "grs_percent", "mapse_mm")
+FIGURES = ("ef_percent", "gls_percent", "gcs_percent", "grs_percent", "mapse_mm", "twist_degrees")
 
 
 def peer(case, name, afresh):
@@ -43,7 +43,9 @@ def compare(title, names):
             [f"{modality}, {word} ratio", "", *of(found, axis=0)] for word, of in (("mean", np.mean), ("worst", np.max))
         ]
     table(f"{title}: ours / the best peer's", ["case", "MB", "seconds", *ERROR_TITLES], rows)
-    table(f"{title}: ours / the truth", ["case", "EF", "GLS", "GCS", "GRS", "MAPSE", "weakest segment"], figures)
+    table(
+        f"{title}: ours / the truth", ["case", "EF", "GLS", "GCS", "GRS", "MAPSE", "twist", "weakest segment"], figures
+    )
 
 
 @needs("simulated")

@@ -14,8 +14,10 @@ from cardiacmotion.io.reading import read_sequence
 from cardiacmotion.polyaffine import pipeline
 from cardiacmotion.polyaffine.demons import DemonsParameters
 from cardiacmotion.registration import parameters, sliding
+from cardiacmotion.registration.energies import blood_hull
 
 HEAD = ["wall Dice", "cavity Dice", "EF error", "wall volume change, %", "folded cells", "GLS", "GCS", "GRS"]
+SPREADS = ["radial SD", "circumferential SD", "longitudinal SD"]
 
 
 def scores(study, result):
@@ -47,14 +49,22 @@ def with_demons(study):
 
 @needs("acdc")
 def pairs():
-    studies = acdc()
-    refined, groups = fitted(studies), np.array([study.group for study in studies])
+    studies, refined, further = acdc(), [], []
+    for study in studies:
+        result = cardiacmotion.fit(study.sequence, study.labels, study.landmarks)
+        expert = ejection(*(labels == 3 for labels in study.expert(result.ventricle.grid)))
+        refined.append(scores(study, result))
+        further.append([result.summary["ef_percent"] - expert, *spreads(result)])
+    refined, groups = np.array(refined), np.array([study.group for study in studies])
     parts = {"all 40": slice(None), "tuning half": slice(0, None, 2), "held-out half": slice(1, None, 2)}
     rows = [[name, *refined[part].mean(axis=0)] for name, part in (parts | {g: groups == g for g in groups}).items()]
     rows.append(["all 40, `--no-refine`", *fitted(studies, refine=False).mean(axis=0)])
     peer = np.array([with_demons(study) for study in studies])
     rows += [[f"{name}, demons", *peer[part].mean(axis=0), *[""] * 5] for name, part in parts.items()]
     table("ACDC, end-diastolic labels carried to end-systole", ["patients", *HEAD], rows)
+    further = np.array(further)
+    rows = [[group, *np.nanmean(further[groups == group], axis=0)] for group in dict.fromkeys(groups)]
+    table("ACDC, bias and spread", ["group", "EF bias", *SPREADS], rows)
 
 
 @needs("sunnybrook")
@@ -76,9 +86,28 @@ def priors():
         with patch.object(pipeline, "DemonsParameters", lambda name=name: replace(DemonsParameters(), **{name: 0})):
             rows.append([f"polyaffine: {name.replace('_', ' ')}", *fitted(studies, refine=False).mean(axis=0)])
     rows.append(["refined: nothing", *fitted(studies).mean(axis=0)])
-    for name in ("incompressibility", "shear", "ring_shear", "shortening_ratio"):
+    for name in ("incompressibility", "shear", "evenness", "blood_hull", "apex"):
         with patch.dict(vars(parameters.EDGES.weights), {name: 0}):
             rows.append([f"refined: {name.replace('_', ' ')}", *fitted(studies).mean(axis=0)])
     with patch.object(sliding, "FREED", 0):
         rows.append(["refined: sliding", *fitted(studies).mean(axis=0)])
     table("What each prior adds", ["left out", *HEAD], rows)
+
+
+def spreads(result):
+    """The standard deviation of radial, circumferential and longitudinal strain over 16 segments."""
+    return np.nanstd(result.measures.segments.strain[result.measures.es_frame, :16, :3], axis=0, ddof=1)
+
+
+@needs("acdc")
+def cross_validated():
+    """One threshold was chosen with both halves in view, so each held-out patient has it chosen by the other 39."""
+    studies, found = acdc(), []
+    for threshold in (0.2, 0.3, 0.4, 0.5):
+        with patch.object(blood_hull, "BLOOD_ABOVE", threshold):
+            found.append(fitted(studies)[:, :3])
+    found = np.array(found)
+    chosen = np.array(
+        [found[np.delete(found[..., 2], n, axis=1).mean(axis=1).argmin(), n] for n in range(len(studies))]
+    )
+    table("ACDC, cross-validated", ["patients", *HEAD[:3]], [["held-out half", *chosen[1::2].mean(axis=0)]])

@@ -5,6 +5,7 @@ import sys
 import apical
 import clicks
 import cohorts
+import exams
 import interfaces
 import mistakes
 import paper
@@ -14,7 +15,8 @@ from running import OUT
 
 PARTS = {
     "apical": (apical.pairs, apical.clips),
-    "real": (real.pairs, real.beats),
+    "real": (real.pairs, real.beats, real.cross_validated),
+    "exams": (exams.real, exams.views),
     "peers": (peers.given,),
     "fresh": (peers.fresh,),
     "stages": (paper.stages,),

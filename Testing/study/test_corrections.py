@@ -56,12 +56,12 @@ def test_an_outline_on_another_frame_is_followed(request, modality):
     )
     wanted = study.labels(3).voxels  # as if the heart had contracted only half as far
     corrected = cardiacmotion.correct(result, {6: Volume(wanted, study.grid)})
+    within = slice(-4 if modality == "cine" else None)  # a stack's contours do not move the base
     for label in (1, 2):
-        assert (
-            dice(corrected.labels.voxels[6] == label, wanted == label)
-            > 0.93
-            > dice(result.labels.voxels[6] == label, wanted == label)
+        after, before = (
+            dice(r.labels.voxels[6, within] == label, wanted[within] == label) for r in (corrected, result)
         )
+        assert after > 0.93 > before
     assert min(corrected.motion.volume_ratios(frame).min() for frame in range(16)) > 0
 
 

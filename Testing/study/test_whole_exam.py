@@ -98,8 +98,13 @@ def test_planes_that_do_not_belong(exam, cine):
         assert any(cause in note for note in subject.notes)
     for planes, cause in (
         ([aside], "no long-axis view can be used"),
+        ([replace(two, voxels=two.voxels[[0] * 9])], "does not beat"),
+        (
+            [replace(two, voxels=two.voxels[:, :, :58], grid=replace(two.grid, shape=(1, 58, two.grid.shape[2])))],
+            "valve",
+        ),
         ([cine.sequence], "several slices"),
-        ([two.part(range(1))], "one frame"),
+        ([two.part(range(1))], "and has 1"),
     ):
         with pytest.raises(InputError, match=cause):
             subject_of(exam, planes)
@@ -195,3 +200,15 @@ def test_the_real_exam(data):
     assert results[0].summary["mapse_mm"] == pytest.approx(13, abs=2.5)
     assert results[0].summary["ef_percent"] == pytest.approx(64, abs=5)
     assert (np.abs(figures(results[0]) - figures(results[1]))[[0, 1, 4]] < [3, 1.5, 10]).all()
+
+
+@pytest.mark.parametrize("change", ["two beats", "backwards", "a stack of half a beat"])
+def test_other_spans_of_time(exam, change):
+    plane, stack = exam.sequence.long_axes[2], exam.sequence
+    usual = subject_of(exam, [plane]).exam.views[1].voxels
+    voxels = {"two beats": np.tile(plane.voxels, (2, 1, 1, 1)), "backwards": plane.voxels[::-1]}.get(
+        change, plane.voxels
+    )
+    stack = stack.part(range(9)) if "half" in change else stack
+    found = subject_of(exam, [replace(plane, voxels=voxels)], stack).exam.views[1].voxels
+    assert np.abs(found - usual[: len(found)])[6].mean() < 0.4 * np.abs(usual[6] - usual[0]).mean()

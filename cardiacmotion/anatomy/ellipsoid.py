@@ -39,12 +39,15 @@ class Ellipsoid:
         """For points in heart coordinates: their projections, the normals there, and their heights above them."""
         radius, below = np.hypot(points[..., 0], points[..., 1]), self.base_mm - points[..., 2]
         a, b = self.long_mm, self.short_mm
-        eta, step = np.full(radius.shape, np.pi / 4), np.pi / 8
+        eta, step = np.full(radius.shape, np.pi / 4, np.float32), np.float32(np.pi / 8)
+        along, across, gap = (np.asarray(part, np.float32) for part in (a * below, b * radius, a * a - b * b))
         for _ in range(17):  # bisect for the normal that passes through the point
             sin, cos = np.sin(eta), np.cos(eta)
-            eta += np.where((a * below - (a * a - b * b) * cos) * sin < b * radius * cos, step, -step)
+            eta += np.where((along - gap * cos) * sin < across * cos, step, -step)
             step /= 2
-        projections, normals = self._place(eta, np.arctan2(points[..., 1], points[..., 0]), np.maximum(-below, 0))
+        projections, normals = self._place(
+            eta.astype(float), np.arctan2(points[..., 1], points[..., 0]), np.maximum(-below, 0)
+        )
         return projections, normals, ((points - projections) * normals).sum(axis=-1)
 
     def spiral(self, count: int) -> tuple[Array, Array]:

@@ -20,6 +20,8 @@ def off_axis(axes: Axes, plane: Grid, radius_mm: float) -> str | None:
     ends = axes.to_lps(np.outer([0.15, 0.9], [0, 0, axes.length_mm]))
     if (apart := plane.beyond_mm(ends).max()) > FARTHEST_OFF_AXIS * radius_mm:
         return f"misses the ventricle's long axis by {apart:.0f} mm"
+    if not plane.contains(plane.flattened(axes.to_lps(np.outer([0, 1.1], [0, 0, axes.length_mm])))).all():
+        return "does not reach from the apex to beyond the valve"
     return f"is tilted {tilt:.0f} degrees from the ventricle's long axis" if tilt > MOST_TILT_DEGREES else None
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import THICK_SLICE_MM, Grid
-from cardiacmotion.imaging.sequence import Drawn, drawn_frames
+from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_BEAT, Drawn, drawn_frames
 from cardiacmotion.imaging.view import USUAL_THICKNESS_MM, View
 
 GIVE_VIEW = "give --view 2ch, 3ch or 4ch"
@@ -79,6 +79,6 @@ def as_long_axis(view: View, source: str) -> View:
     across_mm = float(view.grid.spacing_mm[_flat_axis(view.grid)])
     thickness = view.slice_thickness_mm or (across_mm if THICK_SLICE_MM < across_mm < 2 * USUAL_THICKNESS_MM else None)
     plane = replace(as_plane(view, None), source=source, slice_thickness_mm=thickness).finite()[0]
-    if len(plane) < 2:
-        raise InputError("it has only one frame")
+    if not 1 < len(plane) <= MOST_FRAMES_IN_BEAT:
+        raise InputError(f"it must have 2 to {MOST_FRAMES_IN_BEAT} frames, and has {len(plane)}")
     return plane

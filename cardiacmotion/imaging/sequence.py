@@ -10,6 +10,7 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 
 MOST_FRAMES_IN_CLIP = 2000
+MOST_FRAMES_IN_BEAT = 250
 MOST_VOXELS = 2_000_000_000
 
 

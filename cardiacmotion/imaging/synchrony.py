@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.imaging.crossings import Crossing
+from cardiacmotion.imaging.resampling import linear_rows
 from cardiacmotion.imaging.view import View
 
 FEWEST_IN_BEAT = 8
@@ -16,16 +17,20 @@ SYSTOLE = 0.38
 """Its usual share of the beat."""
 SYSTOLE_RATIOS = np.geomspace(0.75, 1 / 0.75, 25)
 """The plane's share over the stack's. At a slower rate it is mostly diastole that lengthens."""
-RATIO_PRIOR, START_PRIOR = 0.5, 0.05
-"""The correlation that must be gained for a squared log ratio of 1, and for a beat that starts at another moment."""
+SPANS = np.append(2 ** (np.arange(-24, 25) / 14), -1)
+"""The stack's length over the plane's, where either holds more or less than one beat, or runs backwards."""
+RATIO_PRIOR, UNUSUAL_PRIOR = 0.5, 0.03
+"""The correlation that must be gained for a squared log ratio of 1, and for another start or another length."""
+MOST_COMPARED = 32
+"""Of the stack's frames, and of starts."""
 BLUR_MM = 3.0
 """Along the crossings, which are not yet aligned."""
 
 
-def matching_frames(stack: View, plane: View, crossings: Sequence[Crossing]) -> Array:
-    """(the stack's frames,): the plane's frame at the same moment, which may lie between two.
+def matching_frames(stack: View, plane: View, crossings: Sequence[Crossing]) -> tuple[Array, float]:
+    """The plane's frame at the moment of each of the stack's, which may lie between two, and how well they keep step.
 
-    The crossings change in step in both. Their correlation chooses where the beat starts, and how long systole is.
+    The crossings change alike in both. Their correlation chooses where the beat starts, and how long systole is.
     """
 
     def changes(view: View) -> Array:
@@ -34,29 +39,37 @@ def matching_frames(stack: View, plane: View, crossings: Sequence[Crossing]) -> 
         return (lines / (lines.std(axis=(0, 2), keepdims=True) + 1e-9)).reshape(len(lines), -1)
 
     own, theirs = changes(stack), changes(plane)
-    if len(stack) < FEWEST_IN_BEAT:
-        return _chosen_moments(own, theirs)
-    own, theirs = own - own.mean(axis=0), theirs - theirs.mean(axis=0)
-    phases = np.arange(len(stack)) / len(stack)
-    warps = np.array([np.interp(phases, [0, SYSTOLE, 1], [0, SYSTOLE * ratio, 1]) for ratio in SYSTOLE_RATIOS])
-    places = (np.arange(len(plane))[:, None, None] + len(plane) * warps) % len(plane)
-    before, way, after = places.astype(int), places % 1, (places.astype(int) + 1) % len(plane)
-    products, powers, frames = own @ theirs.T, np.square(theirs).sum(axis=1), np.arange(len(stack))
-    shared = ((1 - way) * products[frames, before] + way * products[frames, after]).sum(axis=2)
-    power = ((1 - way) * powers[before] + way * powers[after]).sum(axis=2)
-    scores = shared / np.sqrt(power * np.square(own).sum() + 1e-12) - RATIO_PRIOR * np.log(SYSTOLE_RATIOS) ** 2
-    scores[1:] -= START_PRIOR
-    return places[np.unravel_index(scores.argmax(), scores.shape)]
+    if len(stack) == 1:
+        return np.array([(unit(theirs) @ own[0]).argmax()], float), 1.0
+    places, priors = (
+        _beats(len(stack), len(plane)) if len(stack) >= FEWEST_IN_BEAT else (_moments(own, theirs), np.zeros(1))
+    )
+    few = slice(None, None, -(-len(stack) // MOST_COMPARED))
+    own, theirs = own[few] - own[few].mean(axis=0), theirs - theirs.mean(axis=0)
+    blends = linear_rows(places[:, few].ravel(), len(plane) + 1).reshape(len(places), len(own), -1)
+    blends = blends[..., :-1] + blends[..., -1:] * (np.arange(len(plane)) == 0)
+    blends -= blends.mean(axis=1, keepdims=True)
+    power = ((blends @ (theirs @ theirs.T)) * blends).sum(axis=(1, 2))
+    correlations = (blends * (own @ theirs.T)).sum(axis=(1, 2)) / np.sqrt(power * np.square(own).sum() + 1e-6)
+    best = (correlations - priors).argmax()
+    return places[best], float(correlations[best])
 
 
-def _chosen_moments(own: Array, theirs: Array) -> Array:
-    """The frame that differs most from the plane's first is end-systole, and the others lie on the way there."""
-    way = np.square(theirs - theirs[0]).sum(axis=1)
-    systole = int(way.argmax())
-    if len(own) == 1:
-        return np.array([(unit(theirs) @ own[0]).argmax()], float)
+def _beats(frames: int, count: int) -> tuple[Array, Array]:
+    """The ways (ways, frames) in which a stack's frames may fall among a plane's `count`, and what each must gain."""
+    phases = np.arange(frames) / frames
+    warps = [np.interp(phases, [0, SYSTOLE, 1], [0, SYSTOLE * ratio, 1]) for ratio in SYSTOLE_RATIOS]
+    starts = np.linspace(0, 1, min(count, MOST_COMPARED), endpoint=False)[:, None]
+    places = (starts[..., None] + np.vstack([warps, np.outer(SPANS, phases)])) % 1 * count
+    priors = np.append(RATIO_PRIOR * np.log(SYSTOLE_RATIOS) ** 2, np.full(len(SPANS), UNUSUAL_PRIOR))
+    return places.reshape(-1, frames), (priors + UNUSUAL_PRIOR * (starts > 0)).ravel()
+
+
+def _moments(own: Array, theirs: Array) -> Array:
+    """(1, frames). The frame that differs most from the plane's first is end-systole, and the others lie on the way."""
+    systole = int(np.square(theirs - theirs[0]).sum(axis=1).argmax())
     levels = own @ (theirs[systole] - theirs[0])
-    return np.interp(levels, [levels.min(), levels.max()], [0, systole])
+    return np.interp(levels, [levels.min(), levels.max()], [0, systole])[None]
 
 
 def on_frames(plane: View, places: Array, stack: View) -> View:

@@ -8,9 +8,9 @@ import numpy as np
 
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.anatomy.wendland import Wendland
-from cardiacmotion.arrays import Array
+from cardiacmotion.arrays import Array, unit
 from cardiacmotion.imaging.cycle import Cycle
-from cardiacmotion.imaging.grid import is_short_axis
+from cardiacmotion.imaging.grid import is_short_axis, thick_axes
 from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.imaging.synchrony import FEWEST_IN_BEAT
 from cardiacmotion.registration.basis import WallBasis, WallMotion
@@ -20,6 +20,7 @@ from cardiacmotion.registration.energies.contour_distance import ContourDistance
 from cardiacmotion.registration.energies.energy import Term
 from cardiacmotion.registration.energies.ring_rotation import RingRotation
 from cardiacmotion.registration.energies.similarity import Similarity
+from cardiacmotion.registration.energies.track_distance import TrackDistance
 from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.extension import extend
 from cardiacmotion.registration.objective import landmark_terms, priors, track_terms
@@ -30,6 +31,8 @@ from cardiacmotion.registration.solver import minimise
 from cardiacmotion.registration.tracks import Tracks
 
 STEPS_IN_ITERATION = 5
+KEPT = 0.1
+"""The weight of the motion through a stack's slices, against that of contours that are drawn on them."""
 PLANE_NEIGHBOURS = 2.0
 """The weight of neighbouring frames in a plane, against that of each frame with the outlined one."""
 STEPS_TO_TRACKS, STEPS_TO_EXACT_TRACKS = 20, 6
@@ -84,16 +87,31 @@ class Fit:
         pairs = None if first.textured else self.cycle.spokes()
         levels = self.parameters.refinement
         fitted = self._coarse_to_fine(start, levels, others + hull, weights, pairs, clarity)
-        if not self.contours:
-            return fitted
-        # Where a reader and the images disagree, they would on the next frame too. Fading the change leaves no spike.
-        others.append(ContourDistance(self.basis, self.contours, weights.contours))
-        change = (
-            self._coarse_to_fine(fitted, levels[-1:], others, weights, pairs, clarity).coefficients
-            - fitted.coefficients
-        )
-        drawn = np.unique(self.contours.frames)
-        return WallMotion(self.basis, fitted.coefficients + self.cycle.spread(drawn, change[drawn]))
+        return self._through_contours(fitted, self.contours, others, pairs, clarity) if self.contours else fitted
+
+    def _through_contours(
+        self,
+        fitted: WallMotion,
+        contours: ContourPoints,
+        others: list[Term],
+        pairs: Array | None,
+        clarity: Array | None,
+    ) -> WallMotion:
+        """The last level again, with the contours.
+
+        A reader who differs from the images would on the next frame too, so the change fades and leaves no spike.
+        """
+        weights, grid, drawn = self.parameters.weights, self.views[0].grid, np.unique(contours.frames)
+        others = [*others, ContourDistance(self.basis, contours, weights.contours)]
+        if thick_axes(grid).any():  # contours on slices say little of the motion through them, which is therefore kept
+            points = fitted.move(self.wall.points_lps(*self.wall.ellipsoid.scatter(100), np.array(0.5)))
+            kept = Tracks.along_one(points, unit(grid.lps_to_index[:, grid.slice_axis]))
+            others.append(
+                TrackDistance(self.basis, kept, self.cycle.reference, across=KEPT * weights.contours, along=0)
+            )
+        again = self._coarse_to_fine(fitted, self.parameters.refinement[-1:], others, weights, pairs, clarity)
+        change = self.cycle.spread(drawn, (again.coefficients - fitted.coefficients)[drawn])
+        return WallMotion(self.basis, fitted.coefficients + change)
 
     def estimate(self, fitted: WallMotion, clarity: Array | None = None) -> Estimate:
         if self.views[0].grid.is_plane:

@@ -51,7 +51,7 @@ def landmark_terms(basis: WallBasis, hinges: Tracks | None, cycle: Cycle, weight
         return [TrackDistance(basis, hinges, cycle.reference, across=0, along=weights.hinges)]
     if not weights.apex:
         return []
-    wall, ones = basis.wall, np.ones((cycle.frames, 1))
-    tip = wall.points_lps(*wall.ellipsoid.place(np.zeros(1), np.zeros(1)), ones[:, 0])
-    still = Tracks(tip, np.broadcast_to(wall.axes.directions_lps[2], tip.shape), ones, ones)
+    wall = basis.wall
+    tip = wall.points_lps(*wall.ellipsoid.place(np.zeros(1), np.zeros(1)), np.ones(cycle.frames))
+    still = Tracks.along_one(tip, wall.axes.directions_lps[2])
     return [TrackDistance(basis, still, cycle.reference, across=weights.apex, along=0)]

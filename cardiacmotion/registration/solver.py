@@ -30,6 +30,7 @@ class Solver:
 
     def __init__(self, main: Hessian, others: Sequence[Hessian], reference: int) -> None:
         self._free = np.arange(len(main.time)) != reference
+        others = _merged(others)
         parts = [(part.time[np.ix_(self._free, self._free)], part.space_float32) for part in (main, *others)]
         self._time = np.linalg.eigh(sum(time * np.trace(space) for time, space in parts))[1]
         # At a high frame rate the fastest modes are so stiff that they would decide the basis, and stall the slow ones.
@@ -70,3 +71,17 @@ class Solver:
         options = {"maxiter": steps, "maxfun": steps + 6, "ftol": 1e-9}
         found = optimize.minimize(evaluate, np.zeros(self._scale.size), jac=True, method="L-BFGS-B", options=options)
         return unpack(found.x)
+
+
+def _merged(hessians: Sequence[Hessian]) -> list[Hessian]:
+    """Those that tie no frame to another, and weigh all alike, as one."""
+    identity = np.eye(len(hessians[0].time))
+    plain = [part for part in hessians if np.array_equal(part.time, identity)]
+    return (
+        [
+            *(part for part in hessians if part not in plain),
+            Hessian(identity, np.sum([part.space for part in plain], axis=0)),
+        ]
+        if plain
+        else list(hessians)
+    )

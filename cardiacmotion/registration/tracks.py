@@ -25,3 +25,9 @@ class Tracks:
         """Points that are known equally well in every direction."""
         ones = np.ones(points_lps.shape[:2])
         return cls(points_lps, np.zeros_like(points_lps), ones, ones)
+
+    @classmethod
+    def along_one(cls, points_lps: Array, direction: Array) -> "Tracks":
+        """Points that are known in one direction alone, which `across` weighs."""
+        ones = np.ones(points_lps.shape[:2])
+        return cls(points_lps, np.broadcast_to(direction, points_lps.shape), ones, 0 * ones)

@@ -7,7 +7,7 @@ Each is followed by the correlation of the patch around it, as Leng et al. do (A
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import signal
+from scipy import fft
 
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array, perpendicular, unit
@@ -98,7 +98,12 @@ class Patch:
 
 
 def _correlate(images: Array, patches: Array) -> Array:
-    return signal.fftconvolve(images, patches[:, ::-1, ::-1], "valid", axes=(1, 2))
+    """At each place where a patch lies wholly within its image. scipy.signal would take longer to import than this."""
+    size, (rows, columns) = (
+        [fft.next_fast_len(n, True) for n in images.shape[1:]],
+        np.subtract(images.shape, patches.shape)[1:],
+    )
+    return fft.irfft2(fft.rfft2(images, size) * fft.rfft2(patches, size).conj(), size)[:, : rows + 1, : columns + 1]
 
 
 def _best_path(scores: Array, cycle: Cycle) -> tuple[Array, Array]:

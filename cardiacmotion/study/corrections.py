@@ -27,6 +27,8 @@ from cardiacmotion.study.subject import later_outline
 
 FARTHEST_MM = 15.0
 MOST_POINTS = 500
+ROUGHNESS = 0.45
+"""In voxels."""
 SAME_PLACE_MM = 6.0
 """A point supersedes earlier ones this near it."""
 
@@ -57,13 +59,15 @@ def correct_result(found: Result, outlines: dict[int, Volume], points: list[tupl
             contours = contours[~_superseded(contours, new)] + new
     frames = {*outlines, *(frame for frame, _ in points)}
     note = f"The user corrected frame {', '.join(map(str, sorted(frames)))}."
+    unmet = contours
     if found.sequence is None or not found.settings.refine or not _differs(found, ventricle, contours):
         note += " The tracking quality is still that of the first run."
     else:
         found = refit(found, ventricle, contours)
         ventricle, motion = found.ventricle, found.motion
-    if contours:  # the fit's basis is too smooth to meet them exactly
-        motion = meet_constraints(motion, ventricle.outline, contours, found.evidence.closed)
+        unmet = _unmet(contours, ventricle, motion)
+    if unmet:
+        motion = meet_constraints(motion, ventricle.outline, unmet, found.evidence.closed)
     measures = measure(motion, ventricle, found.evidence, found.beat_settings)
     labels_now = snapshot_labels(found.snapshots.frames, found.snapshots.corners_lps, ventricle, motion)
     return replace(
@@ -78,6 +82,16 @@ def correct_result(found: Result, outlines: dict[int, Volume], points: list[tupl
         notes=(*found.notes, note),
         beats=(),
     )
+
+
+def _unmet(contours: ContourPoints, ventricle: Ventricle, motion: Motion) -> ContourPoints:
+    """Clicks, which must be met exactly, and any outline that the fit misses by more than its voxels' roughness."""
+    surfaces, unmet = Surfaces(ventricle.outline), ~contours.outlined
+    for frame in np.unique(contours.frames):
+        own = contours.frames == frame
+        misses = length(surfaces.misses(motion, frame, contours[own])[1])
+        unmet[own] |= misses.mean() > ROUGHNESS * ventricle.grid.spacing_mm.min()
+    return contours[unmet]
 
 
 def _differs(found: Result, ventricle: Ventricle, contours: ContourPoints) -> bool:

@@ -10,6 +10,7 @@ from cardiacmotion.anatomy.outline import CAVITY
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_BEAT
 from cardiacmotion.polyaffine.projection import project
 from cardiacmotion.progress import Progress, part
 from cardiacmotion.registration.extension import motion_grid
@@ -29,7 +30,6 @@ logger = logging.getLogger(__name__)
 MOST_REGIONS = 255
 POINTS_BEYOND_MM = 15.0
 """Past the motion's grid, points move as its edge does."""
-MOST_FRAMES_IN_BEAT = 250
 PART_OF_BEAT = "The last frame does not lead back to the first, so the clip was tracked as part of a beat."
 STACK_ALONE = (
     "GLS is the least certain figure: with no long-axis view in the fit, it is inferred from the slices, and not seen."

@@ -7,7 +7,7 @@ import numpy as np
 from cardiacmotion.anatomy.axes import Axes, cavity_radius_mm
 from cardiacmotion.anatomy.long_axes import off_axis, same_view, view_name
 from cardiacmotion.anatomy.outline import Outline
-from cardiacmotion.arrays import length
+from cardiacmotion.arrays import Array, length
 from cardiacmotion.imaging.crossings import Likeness, align_views, find_crossings
 from cardiacmotion.imaging.grid import is_short_axis
 from cardiacmotion.imaging.modality import Modality
@@ -20,6 +20,8 @@ COMPARED_RADII = 1.9
 LEAST_LIKENESS = 0.5
 """The mean correlation along a plane's crossings, once aligned."""
 NOT_USED = "Not used:"
+LEAST_IN_STEP = 0.35
+"""The correlation of the crossings' changes through the beat."""
 MOVED_MM = 1.5
 """Smaller shifts are made, but not told."""
 
@@ -35,38 +37,41 @@ def join_planes(
     if not (usable and modality.bright_blood):
         return shifts, (), {str(plane.source): "needs a bright-blood short-axis stack" for plane in stack.long_axes}
     unused = {plane: why for plane in stack.long_axes if (why := off_axis(axes, plane.grid, radius_mm))}
-    planes: list[View] = []
-    likenesses = []
-    for plane in stack.long_axes[::-1]:
-        if plane in unused:
-            continue
+    ends, planes, likenesses = axes.to_lps(np.outer([0, 1], [0, 0, axes.length_mm])), list[View](), []
+    still = _mean_frame(stack)
+    for plane in (plane for plane in stack.long_axes[::-1] if plane not in unused):
         if later := next((other for other in planes if same_view(plane.grid, other.grid)), None):
             unused[plane] = f"shows the same view as {later.source}"
             continue
-        ends = axes.to_lps(np.outer([0, 1], [0, 0, axes.length_mm]))
         crossings = find_crossings(stack, plane, ends, COMPARED_RADII * radius_mm)
-        in_step = on_frames(plane, matching_frames(stack, plane, crossings), stack)
-        own = [Likeness(crossing, stack, in_step) for crossing in crossings]
-        slices, moved = align_views([own], shifts.shifts_lps, free=False)
-        if np.mean([likeness(moved[0] - slices[likeness.number]) for likeness in own]) < LEAST_LIKENESS:
+        # The mean of a beat needs no timing, so it places the plane well enough to find that.
+        rough = [Likeness(crossing, still, _mean_frame(plane)) for crossing in crossings]
+        slices, (shift,) = align_views([rough], shifts.shifts_lps, free=False)
+        places, together = matching_frames(stack, _moved(plane, shift), crossings)
+        if np.mean([likeness(shift - slices[likeness.number]) for likeness in rough]) < LEAST_LIKENESS:
             unused[plane] = "does not show what the slices show where it crosses them"
-            continue
-        planes.append(in_step)
-        likenesses.append(own)
+        elif together < LEAST_IN_STEP:
+            unused[plane] = "does not beat as the slices do"
+        else:
+            planes.append(on_frames(plane, places, stack))
+            likenesses.append([Likeness(crossing, stack, planes[-1]) for crossing in crossings])
     reasons = {str(plane.source): unused[plane] for plane in stack.long_axes if plane in unused}
     if not planes:
         return shifts, (), reasons
     slices, moved = align_views(likenesses, shifts.shifts_lps * (len(planes) < 2), free=len(planes) > 1)
     placed = [
-        replace(
-            plane,
-            grid=replace(plane.grid, origin_lps=plane.grid.origin_lps + shift),
-            moved_lps=shift,
-            name=view_name(axes, plane.grid),
-        )
+        replace(_moved(plane, shift), name=view_name(axes, plane.grid))
         for plane, shift in zip(planes, moved, strict=True)
     ]
     return SliceShifts.rounded(stack.grid, slices), tuple(placed[::-1]), reasons
+
+
+def _mean_frame(view: View) -> View:
+    return replace(view, voxels=view.voxels.mean(axis=0, keepdims=True, dtype=np.float32), times_ms=None)
+
+
+def _moved(plane: View, shift_lps: Array) -> View:
+    return replace(plane, grid=replace(plane.grid, origin_lps=plane.grid.origin_lps + shift_lps), moved_lps=shift_lps)
 
 
 def describe_views(stack: View, planes: tuple[View, ...], unused: dict[str, str]) -> list[str]:
