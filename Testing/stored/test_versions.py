@@ -54,12 +54,15 @@ def test_echo_that_version_1_fitted_as_cine_is_known_by_its_pixels(tracked):
     assert migrated({"format_version": 1}, arrays)["modality"] == "echo"
 
 
-def test_an_atlas_still_gives_its_comparison(stored):
+@pytest.mark.parametrize("version", [1, 3])
+def test_an_atlas_still_gives_its_comparison(tmp_path, version):
+    stored = unpack(version, tmp_path)
     then, now = (
         cardiacmotion.load(stored / "comparison"),
         cardiacmotion.compare_to_atlas(stored / "atlas", stored / "result"),
     )
     assert now.scores == pytest.approx(then.scores, abs=0.01, nan_ok=True)
+    assert now.distances["distance"] == pytest.approx(then.distances["distance"], rel=0.01)
     assert now.distances["residual_mm"] == pytest.approx(then.distances["residual_mm"], abs=0.01)
 
 

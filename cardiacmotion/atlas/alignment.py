@@ -35,6 +35,8 @@ class Aligned:
     """(): the share of the cycle from end-diastole to the least volume."""
     covered: Array
     """(phases,): where the clip has frames."""
+    ejection: Array
+    """(): the ejection fraction, from 0 to 1. NaN in an atlas of version 1."""
 
     @property
     def shared_phases(self) -> Array:
@@ -55,6 +57,7 @@ def align(member: Member, method: str) -> Aligned:
     """`method` is "warp", "shift" (of the whole heart), "regional" (the paper's) or "none"."""
     frames, ed = len(member.cavity_ml), member.polyaffine.reference_frame
     parameters, strain = to_common(member.polyaffine), member.strain.reshape(frames, -1)
+    ejection = np.array(1 - member.cavity_ml[member.es_frame] / member.cavity_ml[ed])
     if frames < FEWEST_FRAMES or not member.closed:  # the length of the cycle is unknown
         covered = np.isin(np.arange(len(PHASES)), [0, SYSTOLE])
         known = np.full((len(PHASES), SIZE + strain.shape[1]), np.nan, np.float32)
@@ -65,6 +68,7 @@ def align(member: Member, method: str) -> Aligned:
             np.full(REGIONS, np.nan),
             np.array(np.nan),
             covered,
+            ejection,
         )
 
     order, times = np.arange(ed, ed + frames + 1) % frames, np.arange(frames + 1) / frames
@@ -89,7 +93,9 @@ def align(member: Member, method: str) -> Aligned:
 
     measured = read(curves, REGIONS + 1) + 0 * member.strain[ed]  # keeps the NaN of segments that were left out
     aligned = read(motion, REGIONS).reshape(len(PHASES), SIZE)
-    return Aligned(aligned.astype("f4"), measured.astype("f4"), delays, np.array(systole), np.ones(len(PHASES), bool))
+    return Aligned(
+        aligned.astype("f4"), measured.astype("f4"), delays, np.array(systole), np.ones(len(PHASES), bool), ejection
+    )
 
 
 def _delays(stretches: Array, whole: float) -> Array:

@@ -1,6 +1,6 @@
 """One heart against an atlas."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +66,8 @@ class AtlasComparison:
 def compare_member(atlas: Atlas, member: Member, mix_modalities: bool) -> AtlasComparison:
     check_alike(member, "the result", atlas.modalities, atlas.strain_kind, mix_modalities)
     subject = align(member, atlas.settings.alignment)
+    if np.isnan(atlas.aligned.ejection).any():
+        subject = replace(subject, ejection=np.array(np.nan))
     covered = atlas.covered & subject.covered
     classifier, examples = classifier_input(atlas.settings.classifier, atlas.aligned, covered)
     given = classifier_input(atlas.settings.classifier, subject[None], covered)[1]

@@ -16,13 +16,13 @@ EARLY_FILLING = 19
 def motion_features(subjects: Aligned, whole_cycle: bool) -> Array:
     """(subjects, features): how much the wall contracts at end-systole, how evenly, and when.
 
-    They are strains, and displacements in units of the heart's size, so neither size nor mass is among them.
+    They are strains, displacements in units of the heart's size, and EF, so neither size nor mass is among them.
     """
     parameters = np.nan_to_num(subjects.parameters)
     stretches, travels = (read(parameters[:, SYSTOLE])[:, :16] for read in (template().stretches, template().travels))
     inward, tangential = travels[..., 0], stretches[..., 1:].sum(axis=-1)
     parts = [stretches.mean(axis=1), inward.mean(axis=1), travels[:, :6, 2].mean(axis=1)]
-    parts += [tangential.std(axis=1)]
+    parts += [tangential.std(axis=1)] + [subjects.ejection] * bool(np.isfinite(subjects.ejection).all())
     if whole_cycle:
         filling = template().stretches(parameters[:, EARLY_FILLING])[:, :16, 1].mean(axis=1)
         delays = subjects.delays[:, :16]

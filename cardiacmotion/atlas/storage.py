@@ -5,6 +5,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from cardiacmotion.atlas.alignment import Aligned
@@ -14,7 +15,7 @@ from cardiacmotion.io.archive import pack_text, reading_archive, unpack_text
 from cardiacmotion.io.folders import Format
 from cardiacmotion.settings import AtlasSettings
 
-ATLAS = Format("CardiacMotion atlas", "atlas.json", 1)
+ATLAS = Format("CardiacMotion atlas", "atlas.json", 2)
 ARRAYS = "atlas.npz"
 _LISTS = ("subjects", "groups", "modalities", "warnings")
 
@@ -67,12 +68,16 @@ def _atlas(index: dict[str, Any], archive: Path | BytesIO, role: str) -> Atlas:
             for kind in KINDS
             for place, group in enumerate((None, *groups))
         }
+        absent = {"aligned_ejection": np.full(len(subjects), np.nan)} if index["format_version"] == 1 else {}
+        aligned = (
+            absent[name] if name in absent else arrays[name] for name in (f"aligned_{f.name}" for f in fields(Aligned))
+        )
         return Atlas(
             settings=AtlasSettings(**index["settings"]),
             subjects=subjects,
             groups=groups,
             membership=arrays["membership"],
-            aligned=Aligned(*(arrays[f"aligned_{field.name}"] for field in fields(Aligned))),
+            aligned=Aligned(*aligned),
             peaks=arrays["peaks"],
             modes=modes,
             validation=dict(index["validation"]),

@@ -1,7 +1,7 @@
 """The endocardium stays by the blood.
 
-In a thick wall the trabeculae pack solid in systole. Readers then draw around the blood that is left (Schulz-Menger et
-al., J Cardiovasc Magn Reson 22, 2020), where a wall that kept all its trabeculae inside would lie deep in muscle.
+In a thick wall the trabeculae pack solid in systole. Readers then draw around the blood that is left, as the experts of
+Bernard et al. did (IEEE TMI 37(11), 2018), where a wall that kept all its trabeculae inside would lie deep in muscle.
 """
 
 import numpy as np
