@@ -6,10 +6,12 @@ import numpy as np
 from cases import FRESH, GIVEN, Case
 from public import needs
 from running import OUT, ours, table, timed
-from scoring import ERROR_TITLES, errors
+from scoring import ERROR_TITLES, dice, errors
 
 import cardiacmotion
 from cardiacmotion.formatting import figure_text
+from cardiacmotion.io.reading import read_drawn, read_sequence
+from cardiacmotion.simulation.echo import coarse_ends
 
 PEERS = {"echo": ("demons-chain", "elastix-chain"), "cine": ("demons-reference", "demons-chain")}
 """The fastest is first."""
@@ -55,3 +57,23 @@ def given():
 
 def fresh():
     compare("Our simulator's hearts", FRESH)
+
+
+@needs("simulated")
+def ends():
+    rows = []
+    for case in (Case.named(name) for name in GIVEN if name.startswith("echo")):
+        (sequence, labels, landmarks), truth = case.inputs, case.true_figures
+        pair, later = (
+            coarse_ends(read_sequence([sequence]), truth["es_frame"]),
+            read_drawn(case.folder / "true-labels.nii.gz", "it"),
+        )
+        drawn, clicked = (cardiacmotion.track(pair, given, landmarks) for given in (labels, None))
+        cavity = later[truth["es_frame"]].at(pair.grid.points_lps()) == 1
+        misses = [(result.summary[name] or np.nan) - truth[name] for result in (drawn, clicked) for name in FIGURES[:2]]
+        rows.append([case.folder.name, dice(drawn.labels.voxels[1] == 1, cavity), *misses])
+    table(
+        "Two coarse frames of echo",
+        ["case", "cavity Dice", "EF error", "GLS error", "EF error, from clicks", "GLS error, from clicks"],
+        rows,
+    )

@@ -17,7 +17,7 @@ PARTS = {
     "apical": (apical.pairs, apical.clips),
     "real": (real.pairs, real.beats, real.cross_validated),
     "exams": (exams.real, exams.views),
-    "peers": (peers.given,),
+    "peers": (peers.given, peers.ends),
     "fresh": (peers.fresh,),
     "stages": (paper.stages,),
     "paper": (paper.run,),

@@ -1,10 +1,14 @@
 """Simulated echo, against its true motion."""
 
+import json
+
 import numpy as np
 import pytest
 
 import cardiacmotion
 from cardiacmotion.imaging.sequence import ImageSequence
+from cardiacmotion.io.reading import read_sequence
+from cardiacmotion.simulation.echo import Echo, coarse_ends, simulate_echo
 from Testing import studies
 from Testing.studies import ECHO_SYSTOLE, dice, error_mm, figures, true_ef
 
@@ -80,3 +84,34 @@ def test_the_autoencoder_agrees_between_gpu_and_cpu(monkeypatch):
     on_gpu = embed(cubes)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     assert np.linalg.norm(embed(cubes) - on_gpu) < 0.05 * np.linalg.norm(on_gpu)
+
+
+@pytest.mark.parametrize("name", ["echo-normal", "echo-poor"])
+def test_two_coarse_frames_are_followed_by_their_borders(data, name):
+    folder = data / "simulated" / name
+    truth, clip = json.loads((folder / "truth.json").read_text()), read_sequence([folder / "sequence.nii.gz"])
+    result = cardiacmotion.track(coarse_ends(clip, truth["es_frame"]), folder / "labels.nii.gz")
+    assert result.summary["ef_percent"] == pytest.approx(truth["ef_percent"], abs=6)
+    assert result.summary["gls_percent"] == pytest.approx(truth["gls_percent"], abs=2.5)
+    assert result.summary["twist_degrees"] is None
+
+
+def test_borders_and_the_annulus_stand_in_for_speckle_that_does_not_last(tracked):
+    study = simulate_echo(studies.SMALL, Echo(8, voxel_mm=1.5, persistence=0.0))
+    points, plain = study.pose.to_heart(study.grid.points_lps()), study.sequence.voxels[[0, 3]]
+    ringed = plain.copy()
+    for phase, image in zip((0, 0.375), ringed, strict=True):
+        resting = study.heart.rest(points, phase)
+        image[study.heart.inside(resting, 1) & (np.abs(resting[..., 2] - study.heart.length_mm - 2) < 2)] = plain.max()
+    unmarked, marked = (
+        cardiacmotion.track(ImageSequence(frames, study.grid), study.labels()) for frames in (plain, ringed)
+    )
+    assert [any("does not last" in note for note in r.warnings) for r in (tracked, unmarked, marked)] == [
+        False,
+        False,
+        True,
+    ]
+    assert marked.summary["ef_percent"] == pytest.approx(studies.true_ef(study, 3), abs=6)
+    assert marked.summary["mapse_mm"] == pytest.approx(studies.true_figures(study, marked)[1], abs=1.5)
+    truth = study.true_points()
+    assert np.median(np.linalg.norm(marked.trajectories(truth[0])[1] - truth[3], axis=-1)) < 2.5

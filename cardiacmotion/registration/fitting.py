@@ -23,8 +23,9 @@ from cardiacmotion.registration.energies.similarity import Similarity
 from cardiacmotion.registration.energies.track_distance import TrackDistance
 from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.extension import extend
-from cardiacmotion.registration.objective import landmark_terms, priors, track_terms
-from cardiacmotion.registration.parameters import TRACKS_ALONE, PyramidLevel, Weights, parameters_for
+from cardiacmotion.registration.objective import landmark_terms, priors, spin_terms, track_terms
+from cardiacmotion.registration.parameters import FADED, TRACKS_ALONE, PyramidLevel, Weights, parameters_for
+from cardiacmotion.registration.persistence import follows_speckle
 from cardiacmotion.registration.plane_extension import extend_in_plane
 from cardiacmotion.registration.samples import MovingSamples
 from cardiacmotion.registration.solver import minimise
@@ -52,7 +53,9 @@ class Fit:
     ) -> None:
         """`contours` are what the user drew on other frames."""
         self.wall, self.views, self.cycle, self.hinges, self.contours = wall, views, cycle, hinges, contours
-        self.parameters = parameters_for(views)
+        self.speckled = follows_speckle(views[0], wall)
+        """Whether it follows speckle, and not borders."""
+        self.parameters = parameters_for(views, self.speckled)
         self._turning: RingRotation | None = None
 
     @cached_property
@@ -65,7 +68,8 @@ class Fit:
         weights = self.parameters.prediction_weights
         fitted = start or WallMotion.still(WallBasis(self.wall), self.cycle.frames)
         others = [*track_terms(fitted.basis, tracks, self.cycle, weights), *self._beside_images(fitted.basis, weights)]
-        return self._coarse_to_fine(fitted, self.parameters.prediction, others, weights, self.cycle.neighbours())
+        pairs = self.cycle.spokes() if self.parameters is FADED else self.cycle.neighbours()
+        return self._coarse_to_fine(fitted, self.parameters.prediction, others, weights, pairs)
 
     def follow(self, tracks: Tracks, start: WallMotion | None = None) -> WallMotion:
         """The dense field through the tracks (Parajuli et al., section 3.3)."""
@@ -82,9 +86,12 @@ class Fit:
         if weights.rotation and self.cycle.frames >= FEWEST_IN_BEAT:
             self._turning = RingRotation(self.basis, first, self.cycle, weights.rotation)
             others.append(self._turning)
+        if self.parameters.speckle and self.cycle.frames >= FEWEST_IN_BEAT:
+            samples = MovingSamples(self.basis, first, self.parameters.speckle, clarity)
+            others.append(Similarity(samples, start.coefficients, weights.speckle))
         sliced = weights.blood_hull and is_short_axis(first.grid, self.wall.axes.directions_lps[2])
         hull = [BloodHull(start, first, weights.blood_hull)] if sliced else []
-        pairs = None if first.textured else self.cycle.spokes()
+        pairs = None if self.speckled else self.cycle.spokes()
         levels = self.parameters.refinement
         fitted = self._coarse_to_fine(start, levels, others + hull, weights, pairs, clarity)
         return self._through_contours(fitted, self.contours, others, pairs, clarity) if self.contours else fitted
@@ -142,7 +149,8 @@ class Fit:
         return fitted
 
     def _beside_images(self, basis: WallBasis, weights: Weights) -> list[Term]:
-        return [*priors(basis, self.cycle, weights), *landmark_terms(basis, self.hinges, self.cycle, weights)]
+        held = landmark_terms(basis, self.hinges, self.cycle, weights) + spin_terms(basis, self.cycle, weights)
+        return priors(basis, self.cycle, weights) + held
 
     @cached_property
     def _priors(self) -> list[Term]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cardiacmotion.arrays import unit
 from cardiacmotion.imaging.cycle import Cycle
 from cardiacmotion.registration.basis import WallBasis
 from cardiacmotion.registration.deformation import MaterialPoints, Tissue
@@ -55,3 +56,13 @@ def landmark_terms(basis: WallBasis, hinges: Tracks | None, cycle: Cycle, weight
     tip = wall.points_lps(*wall.ellipsoid.place(np.zeros(1), np.zeros(1)), np.ones(cycle.frames))
     still = Tracks.along_one(tip, wall.axes.directions_lps[2])
     return [TrackDistance(basis, still, cycle.reference, across=weights.apex, along=0)]
+
+
+def spin_terms(basis: WallBasis, cycle: Cycle, weights: Weights) -> list[Term]:
+    """A round border fits as well however it is turned, so noise alone would spin it. This holds it lightly."""
+    if not weights.no_spin:
+        return []
+    projections, normals = basis.wall.ellipsoid.scatter(60)
+    points = basis.wall.points_lps(projections, normals, np.full(cycle.frames, 0.5))
+    still = Tracks.along_one(points, unit(np.cross(normals, [0, 0, 1])) @ basis.wall.axes.directions_lps)
+    return [TrackDistance(basis, still, cycle.reference, across=weights.no_spin, along=0)]

@@ -25,7 +25,7 @@ class PyramidLevel:
     outer_margin_mm: float
     """How far they reach past the epicardium."""
     basal_margin_mm: float = 0
-    """How far they go on past the outline's base, in a plane."""
+    """How far they go on past the outline's base, over the mitral annulus."""
     carried_on: float = 0.4
     """The share of the wall's thickening that the samples beyond its surfaces take part in.
 
@@ -33,6 +33,8 @@ class PyramidLevel:
     """
     plane_endocardium: float = 1
     """How clearly a long-axis plane shows it. Trabeculae run along such a plane, and there they look like wall."""
+    moving_only: bool = False
+    """Whether the mean of the frames is taken away. It holds the clutter, which stands still."""
     iterations: int = 6
 
 
@@ -47,6 +49,8 @@ class Weights:
     shear: float
     evenness: float = 0
     long_axis_similarity: float = 0
+    speckle: float = 0
+    no_spin: float = 0
     hinges: float = 0
     apex: float = 0
     blood_hull: float = 0
@@ -70,6 +74,8 @@ class FitParameters:
     weights: Weights
     node_spacing_mm: float
     """Between the Wendland functions' centres."""
+    speckle: PyramidLevel | None = None
+    """Fitted beside a refinement that follows borders, if the clip has enough frames."""
 
 
 TRACKS_ALONE = {"tracks_across": 3e3, "tracks_along": 1e3}
@@ -98,7 +104,49 @@ SPECKLE = FitParameters(
     ),
     node_spacing_mm=11,
 )
-"""4D echo."""
+"""4D echo whose speckle lasts."""
+
+_ACROSS_BORDERS = PyramidLevel(
+    blur_mm=4,
+    background_mm=16,
+    contrast_mm=10,
+    spacing_mm=5,
+    inner_margin_mm=11,
+    outer_margin_mm=6,
+    basal_margin_mm=8,
+    carried_on=-0.3,
+    iterations=8,
+)
+FADED = FitParameters(
+    prediction=(_ACROSS_BORDERS, replace(_ACROSS_BORDERS, blur_mm=2.5, background_mm=12, spacing_mm=4, iterations=6)),
+    prediction_weights=Weights(
+        similarity=1e3,
+        incompressibility=3e4,
+        shear=4e2,
+        evenness=4e4,
+        global_smoothness=0.3,
+        acceleration=10,
+        no_spin=600,
+    ),
+    refinement=(replace(_ACROSS_BORDERS, blur_mm=1, background_mm=8, spacing_mm=2.5, iterations=7),),
+    speckle=replace(SPECKLE.refinement[0], moving_only=True),
+    weights=Weights(
+        similarity=1e3,
+        speckle=3e4,
+        no_spin=600,
+        tracks_across=5,
+        contours=3e5,
+        incompressibility=4e4,
+        shear=4e2,
+        evenness=4e4,
+        global_smoothness=0.3,
+        local_smoothness=(6, 3, 30),
+        acceleration=10,
+    ),
+    node_spacing_mm=18,
+)
+"""4D echo whose speckle does not. Its borders and its mitral annulus are matched to the outlined frame's. The cavity
+shrinks and the pericardium lags as the wall thickens, so the samples beyond the wall close up a little."""
 EDGES = FitParameters(
     prediction=(
         PyramidLevel(blur_mm=4, background_mm=19, spacing_mm=4, inner_margin_mm=6, outer_margin_mm=7),
@@ -191,7 +239,9 @@ APICAL = FitParameters(
 """One plane. Edges carry most of the motion, and volume is held loosely, since tissue passes through the plane."""
 
 
-def parameters_for(views: Sequence[ScaleSpace]) -> FitParameters:
+def parameters_for(views: Sequence[ScaleSpace], speckled: bool) -> FitParameters:
     if views[0].grid.is_plane:
         return APICAL
-    return SPECKLE if views[0].textured else WHOLE_EXAM if len(views) > 1 else EDGES
+    if views[0].textured:
+        return SPECKLE if speckled else FADED
+    return WHOLE_EXAM if len(views) > 1 else EDGES

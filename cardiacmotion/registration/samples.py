@@ -1,5 +1,7 @@
 """A view's samples, which move with the wall."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -31,6 +33,8 @@ class MovingSamples:
         wall = basis.wall
         size = 1.0 if images.textured else wall.size  # speckle has a size of its own, but edges scale with the heart
         scale = images.at(size * level.blur_mm, size * level.background_mm, level.contrast_mm)
+        if level.moving_only:
+            scale = replace(scale, frames=scale.frames - scale.frames.mean(axis=0))
         spacing_mm, margins_mm = (
             wall.size * level.spacing_mm,
             size * np.array([level.inner_margin_mm, level.outer_margin_mm]),

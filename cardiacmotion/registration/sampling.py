@@ -7,7 +7,7 @@ import numpy as np
 
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array
-from cardiacmotion.imaging.grid import Grid
+from cardiacmotion.imaging.grid import Grid, thick_axes
 from cardiacmotion.registration.basis import WallBasis
 
 NODES = np.array([0, 0.5, 1])
@@ -30,9 +30,15 @@ class WallLines:
 
     @classmethod
     def in_view(cls, wall: Wall, grid: Grid, spacing_mm: float, basal_margin_mm: float) -> "WallLines":
-        """Where a view shows the wall. In a plane they go on past the outline's base, over the mitral annulus."""
+        """Where a view shows the wall. Except in a stack, they go on past its base, over the mitral annulus."""
         if not grid.is_plane:
-            return cls.spread(wall, round(wall.ellipsoid.area_mm2 / spacing_mm**2))
+            lines = cls.spread(wall, round(wall.ellipsoid.area_mm2 / spacing_mm**2))
+            arcs = wall.ellipsoid.meridian_mm + np.arange(
+                spacing_mm / 2, basal_margin_mm * ~thick_axes(grid).any(), spacing_mm
+            )
+            angles = np.arange(0, 2 * np.pi, spacing_mm / wall.ellipsoid.short_mm)
+            above = (part.reshape(-1, 3) for part in wall.ellipsoid.place(arcs[:, None], angles))
+            return cls(wall, *map(np.concatenate, zip((lines.projections, lines.normals), above, strict=True)))
         lines = cls.in_plane(wall, grid, spacing_mm, basal_margin_mm)
         if not wall.outline.labels.grid.is_plane:  # the plane shows the tip and the base, where slices may not
             return lines

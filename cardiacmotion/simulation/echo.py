@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.imaging.interpolation import sample_linear
+from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.view import View
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.simulation.heart import Heart
@@ -123,3 +124,12 @@ def _shadow(beams: _Beams, pose: Pose, heart: Heart, echo: Echo) -> Array:
         off_centre = (np.degrees(np.arctan2(y, x)) - echo.dropout_degrees + 180) % 360 - 180
         gain *= 1 - 0.99 * np.exp(-((off_centre / 42) ** 8)) * np.clip((z / heart.length_mm - 0.22) * 10, 0, 1)
     return gain
+
+
+def coarse_ends(clip: ImageSequence, es_frame: int) -> ImageSequence:
+    """End-diastole and end-systole, averaged to voxels of about 2.3 mm, as some archives hold them."""
+    sides = np.rint(2.3 / clip.grid.spacing_mm).astype(int)
+    shape = tuple((clip.grid.shape // sides).tolist())
+    whole = clip.voxels[[0, es_frame]][:, *map(slice, sides * shape)]
+    voxels = whole.reshape(2, *np.column_stack([shape, sides]).ravel()).mean(axis=(2, 4, 6))
+    return ImageSequence(voxels, Grid(shape, clip.grid.steps_lps * sides[:, None], clip.grid.to_lps((sides - 1) / 2)))

@@ -39,7 +39,7 @@ class Evidence:
     closed: bool
     textured: bool
     hinges: bool = False
-    """Whether the mitral hinges of a cine were tracked."""
+    """Whether the mitral annulus was followed."""
     twist_error_degrees: float = np.inf
     """Of a wall with no texture: the standard error from what turns with it, or infinity."""
     drawn_regions: dict[str, Array]
@@ -141,7 +141,7 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
         {"twist_degrees": turns[es], "torsion_degrees_per_cm": 10 * turns[es] / apart_mm},
         one_plane,
         not (evidence.textured or evidence.twist_error_degrees < MOST_TWIST_ERROR_DEGREES)
-        and "a cine wall has no texture, and its trabeculae do not show it turn clearly enough",
+        and "neither speckle nor trabeculae show the wall turn clearly enough",
         unoriented,
         early or late,
         (unseen(basal) or unseen(apical)) and "most of the basal or apical wall was not tracked",

@@ -26,14 +26,17 @@ CHANCE_IN_PLANE = 0.3
 """A plane has so few samples that a fit to noise reaches this correlation, which therefore counts as 0."""
 
 
-def tracking_quality(nodes_lps: Array, images: ScaleSpace, cycle: Cycle) -> Array:
+def tracking_quality(nodes_lps: Array, images: ScaleSpace, cycle: Cycle, speckled: bool) -> Array:
     """(frames, levels, angles), from 0 to 1, for the mesh's nodes (frames, 3 layers, levels, angles, 3).
 
     It is the local correlation between the wall, with its borders, on one frame and where the motion
     puts it on others: speckle on the frames before and after, and edges on the outlined frame. It is 0 outside the
     image or its sector, and where the strain is impossible.
     """
-    scale, chance = (images.edges(), CHANCE_IN_PLANE) if images.grid.is_plane else (images.speckle(), 0.0)
+    scale, chance = (
+        images.speckle() if speckled and not images.grid.is_plane else images.edges(),
+        CHANCE_IN_PLANE * images.grid.is_plane,
+    )
 
     def read(frame: int) -> tuple[Array, Array]:
         inner, middle, outer = cell_centres(nodes_lps[frame])
@@ -45,7 +48,7 @@ def tracking_quality(nodes_lps: Array, images: ScaleSpace, cycle: Cycle) -> Arra
     values, seen = zip(*threaded_map(read, range(cycle.frames)), strict=True)
     powers = [_local_mean(np.square(frame)) for frame in values]
     total = np.zeros((cycle.frames, *seen[0].shape), np.float32)
-    compared = cycle.neighbours() if images.textured else np.sign(cycle.spokes())
+    compared = cycle.neighbours() if speckled else np.sign(cycle.spokes())
     for a, b in np.argwhere(np.triu(compared)):
         total[[a, b]] += _local_mean(values[a] * values[b]) / np.sqrt(np.maximum(powers[a] * powers[b], 1e-12))
     correlation = total / compared.sum(axis=1)[:, None, None]

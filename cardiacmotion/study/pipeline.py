@@ -31,6 +31,7 @@ MOST_REGIONS = 255
 POINTS_BEYOND_MM = 15.0
 """Past the motion's grid, points move as its edge does."""
 PART_OF_BEAT = "The last frame does not lead back to the first, so the clip was tracked as part of a beat."
+NO_SPECKLE = "The speckle does not last from frame to frame, so the borders and the mitral annulus were followed."
 STACK_ALONE = (
     "GLS is the least certain figure: with no long-axis view in the fit, it is inferred from the slices, and not seen."
 )
@@ -82,7 +83,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
 
     progress("Measuring strain", 0.85)
     motion, ventricle = estimate.motion, replace(ventricle, mesh=estimate.mesh or ventricle.mesh)
-    quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images, cycle)
+    quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images, cycle, fit.speckled)
     quality *= border_quality(ventricle.outline, motion, aligned.outlined, exam.modality)
     if estimate.clarity is not None:
         quality *= estimate.clarity
@@ -90,9 +91,9 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         quality=quality.astype(np.float32),
         times_ms=exam.outlined.times_ms,
         closed=cycle.closed,
-        textured=images.textured,
+        textured=fit.speckled,
         drawn_regions=regions,
-        hinges=fit.hinges is not None and settings.refine,
+        hinges=(fit.hinges is not None and settings.refine) or images.textured,
         twist_error_degrees=estimate.twist_error_degrees,
     )
     measures = measure(motion, ventricle, evidence, settings)
@@ -115,7 +116,9 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         evidence=evidence,
         measures=measures,
         snapshots=take_snapshots(aligned.views, ventricle, motion, (measures.ed_frame, measures.es_frame)),
-        notes=(PART_OF_BEAT,) * open_clip + (STACK_ALONE,) * (exam.outlined.kind == "stack" and not evidence.hinges),
+        notes=(PART_OF_BEAT,) * open_clip
+        + (NO_SPECKLE,) * (images.textured and not fit.speckled)
+        + (STACK_ALONE,) * (exam.outlined.kind == "stack" and not evidence.hinges),
         corrections=subject.contours,
         sequence=exam.outlined,
     )
