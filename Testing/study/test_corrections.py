@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import cardiacmotion
 from cardiacmotion import InputError
@@ -136,3 +137,13 @@ def test_a_correction_does_not_drop_the_long_axis_views(exam, whole):
     assert cardiacmotion.correct(whole, fix).summary["mapse_mm"] == pytest.approx(whole.summary["mapse_mm"], abs=0.7)
     with pytest.raises(InputError, match="3 long-axis views"):
         cardiacmotion.correct(whole, fix, images=studies.stack_of(exam))
+
+
+def test_slices_do_not_coarsen_an_outline_that_long_axis_views_drew(exam):
+    pair = replace(exam.sequence, voxels=exam.sequence.voxels[[0, 6]], times_ms=None)
+    first = cardiacmotion.fit(pair, None, exam.landmarks())
+    again = cardiacmotion.correct(first, {0: first.labels.frame(0)})
+    assert studies.figures(again) == pytest.approx(studies.figures(first), abs=0.1)
+    wider = first.labels.voxels[0].copy()
+    wider[ndimage.binary_dilation(wider == 1, np.ones((1, 3, 3))) & (wider == 2)] = 1
+    assert cardiacmotion.correct(first, {0: Volume(wider, exam.grid)}).summary["edv_ml"] > 1.1 * first.summary["edv_ml"]

@@ -212,3 +212,14 @@ def test_other_spans_of_time(exam, change):
     stack = stack.part(range(9)) if "half" in change else stack
     found = subject_of(exam, [replace(plane, voxels=voxels)], stack).exam.views[1].voxels
     assert np.abs(found - usual[: len(found)])[6].mean() < 0.4 * np.abs(usual[6] - usual[0]).mean()
+
+
+@pytest.mark.parametrize("end", [0, -1])
+def test_an_outline_from_clicks_does_without_an_end_slice(exam, end):
+    number = np.flatnonzero((exam.labels().voxels == 1).any(axis=(1, 2)))[end]
+    usual, without = (
+        read_subject(exam.sequence, None, exam.landmarks(), Settings(exclude_slices=text)).ventricle
+        for text in (None, str(number))
+    )
+    assert without.outline.volume_ml(1) == pytest.approx(usual.outline.volume_ml(1), rel=0.03)
+    assert without.axes.length_mm == pytest.approx(usual.axes.length_mm, abs=2)

@@ -24,7 +24,7 @@ from cardiacmotion.registration.energies.track_distance import TrackDistance
 from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.extension import extend
 from cardiacmotion.registration.objective import landmark_terms, priors, spin_terms, track_terms
-from cardiacmotion.registration.parameters import FADED, TRACKS_ALONE, PyramidLevel, Weights, parameters_for
+from cardiacmotion.registration.parameters import TRACKS_ALONE, PyramidLevel, Weights, parameters_for
 from cardiacmotion.registration.persistence import follows_speckle
 from cardiacmotion.registration.plane_extension import extend_in_plane
 from cardiacmotion.registration.samples import MovingSamples
@@ -68,7 +68,7 @@ class Fit:
         weights = self.parameters.prediction_weights
         fitted = start or WallMotion.still(WallBasis(self.wall), self.cycle.frames)
         others = [*track_terms(fitted.basis, tracks, self.cycle, weights), *self._beside_images(fitted.basis, weights)]
-        pairs = self.cycle.spokes() if self.parameters is FADED else self.cycle.neighbours()
+        pairs = self.cycle.spokes() if self.views[0].textured and not self.speckled else self.cycle.neighbours()
         return self._coarse_to_fine(fitted, self.parameters.prediction, others, weights, pairs)
 
     def follow(self, tracks: Tracks, start: WallMotion | None = None) -> WallMotion:

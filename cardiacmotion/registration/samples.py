@@ -39,7 +39,7 @@ class MovingSamples:
             wall.size * level.spacing_mm,
             size * np.array([level.inner_margin_mm, level.outer_margin_mm]),
         )
-        lines = WallLines.in_view(wall, scale.grid, spacing_mm, size * level.basal_margin_mm)
+        lines = WallLines.in_view(wall, images.grid, spacing_mm, size * level.basal_margin_mm)
         lines = lines[KDTree(lines.projections, leafsize=2).indices]  # consecutive lines are neighbours
         self._slants = None
         if images.slice_shifts_lps is not None:

@@ -22,14 +22,18 @@ WIDEST_APEX = 1.3
 """The apical cavity's radius over the basal, beyond which no aneurysm explains it."""
 
 
-def outline_from_landmarks(image: Volume, landmarks: Landmarks, modality: Modality) -> Outline:
+def outline_from_landmarks(
+    image: Volume, landmarks: Landmarks, modality: Modality, excluded: tuple[int, ...]
+) -> Outline:
     axes, radius = extent_of_landmarks(landmarks, image.grid)
-    return outline_within(image, axes, radius, modality, landmarks.insertions)
+    return outline_within(image, axes, radius, modality, landmarks.insertions, excluded)
 
 
-def outline_within(image: Volume, axes: Axes, radius_mm: float, modality: Modality, insertions_lps: Array) -> Outline:
+def outline_within(
+    image: Volume, axes: Axes, radius_mm: float, modality: Modality, insertions_lps: Array, excluded: tuple[int, ...]
+) -> Outline:
     """Between the ends of some axes, with about this radius of the epicardium, and through any insertions (n, 3)."""
-    every = _planes(axes, image.grid)
+    every = _planes(axes, image.grid, excluded)
     choices = [(weight, Borders(image, planes, radius_mm, modality)) for weight, planes in every.choices()]
     for _, borders in choices:
         borders.find_endocardium()
@@ -44,7 +48,7 @@ def outline_within(image: Volume, axes: Axes, radius_mm: float, modality: Modali
         return find_ventricle(_filled(choices, axes, image.grid), image.grid)
     # The slice that the mitral plane passes through is drawn whole, and counts for its share.
     cut_lps = np.stack([axes.to_lps(np.array([0, 0, axes.length_mm])), borders.planes.directions_lps[2]])
-    top = 1 + np.diff(every.levels)[0] / 2
+    top = 1 + np.diff(every.levels).min() / 2
     return replace(find_ventricle(_filled(choices, axes, image.grid, top), image.grid), cut_lps=cut_lps)
 
 
@@ -64,8 +68,8 @@ def wall_around(image: Volume, cavity: Volume, landmarks: Landmarks | None, moda
     return labels
 
 
-def _planes(axes: Axes, grid: Grid) -> Planes:
-    planes = Planes.through(axes, grid)
+def _planes(axes: Axes, grid: Grid, excluded: tuple[int, ...] = ()) -> Planes:
+    planes = Planes.through(axes, grid, excluded)
     if len(planes.levels) < 3:
         raise InputError("fewer than three slices lie between the 'apex' and the 'base'")
     return planes

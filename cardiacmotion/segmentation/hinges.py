@@ -45,7 +45,7 @@ def track_hinges(wall: Wall, planes: Sequence[View], cycle: Cycle) -> Tracks:
         reach = np.array([ALONG_MM, ACROSS_MM]) + PATCH_MM
         index = plane.grid.to_index(starts[-1] + (np.moveaxis(np.indices(2 * reach + 1), 0, -1) - reach) @ steps[-1])
         # The lung's edge is strong and still, so whatever is darker than muscle is made muscle.
-        patches.append(Patch(np.clip([sample_linear(frame, index) for frame in plane.voxels], *meridian.levels)))
+        patches.append(Patch(np.clip([sample_linear(frame, index) for frame in plane.voxels], *meridian.greys)))
     offsets, correlations = follow_together(patches, cycle)
     known = np.clip(correlations, 0, 1) ** 4
     paths = starts + np.einsum("thi,hij->thj", offsets, steps)

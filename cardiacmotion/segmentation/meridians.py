@@ -48,7 +48,8 @@ class Meridian:
     """Between the blood and the wall."""
     levels_mm: Array
     """Along the long axis."""
-    levels: tuple[float, float]
+    greys: tuple[float, float]
+    """Of the plane's muscle and its blood."""
 
     def end(self, expected_mm: float, overrun: float) -> int:
         """The last line that is wall. It parts a run of high contrast from one of low, near the expected level."""

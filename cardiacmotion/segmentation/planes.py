@@ -32,14 +32,14 @@ class Planes:
     acquired: bool
 
     @classmethod
-    def through(cls, axes: Axes, grid: Grid) -> "Planes":
+    def through(cls, axes: Axes, grid: Grid, excluded: tuple[int, ...] = ()) -> "Planes":
         thick, (x, y, z) = thick_axes(grid), axes.directions_lps
         normal = unit(grid.lps_to_index[:, thick.argmax()])
         if not is_short_axis(grid, z):
             levels = (np.arange(PLANES_IN_VOLUME) + 0.5) / PLANES_IN_VOLUME
             return cls(axes.to_lps(np.outer(levels * axes.length_mm, [0, 0, 1])), axes.directions_lps, levels, False)
         tip, base = grid.to_index(axes.to_lps(np.outer([0, axes.length_mm], [0, 0, 1])))[:, thick.argmax()]
-        levels = np.sort((np.arange(grid.shape[thick.argmax()]) - tip) / (base - tip))
+        levels = np.sort((np.delete(np.arange(grid.shape[thick.argmax()]), excluded) - tip) / (base - tip))
         levels, normal = levels[(levels > 0) & (levels < 1)], normal * np.sign(normal @ z)
         first = unit(perpendicular(x, normal))
         second = np.cross(normal, first) * np.sign(np.cross(normal, first) @ y)
@@ -54,7 +54,9 @@ class Planes:
         """
         if not self.acquired or len(self.levels) < 4:
             return [(1.0, self)]
-        first, last = np.minimum(np.array([self.levels[0], 1 - self.levels[-1]]) / (FADE * np.diff(self.levels)[0]), 1)
+        first, last = np.minimum(
+            np.array([self.levels[0], 1 - self.levels[-1]]) / (FADE * np.diff(self.levels).min()), 1
+        )
         return [
             (a * b, replace(self, origins_lps=self.origins_lps[start:stop], levels=self.levels[start:stop]))
             for (a, start), (b, stop) in product(((first, 0), (1 - first, 1)), ((last, None), (1 - last, -1)))

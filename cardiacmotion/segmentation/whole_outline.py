@@ -1,6 +1,7 @@
 """The first outline of a whole cine exam: the slices give its middle, and the long-axis planes its tip and its base."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.anatomy.wall import Wall, ellipsoid_within, fit_wall, wall_through
 from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.segmentation.first_outline import outline_from_landmarks
@@ -30,7 +32,7 @@ TILT_PRIOR_MM = 12.0
 
 
 def outline_from_views(
-    images: Sequence[Volume], wall: Wall, landmarks: Landmarks, modality: Modality
+    images: Sequence[Volume], wall: Wall, landmarks: Landmarks, modality: Modality, excluded: tuple[int, ...]
 ) -> tuple[Outline, Landmarks]:
     """`images` are the stack and then the planes, all in line, and `wall` is from the stack alone.
 
@@ -45,7 +47,8 @@ def outline_from_views(
         moves = np.stack([landmarks.apex - before.apex, landmarks.base - before.base]) @ wall.axes.directions_lps[2]
         if not left or np.abs(moves).max() < SETTLED_MM:
             break
-        slices = outline_from_landmarks(stack, landmarks, modality)
+        with suppress(InputError):  # a slice that the new ends take in may show no wall
+            slices = outline_from_landmarks(stack, landmarks, modality, excluded)
         wall = fit_wall(outline, axes_from_landmarks(landmarks))
     return outline, landmarks
 

@@ -12,7 +12,7 @@ from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.anatomy.wall import fit_wall
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.imaging.grid import Volume, thick_axes
 from cardiacmotion.io.markups import NamedPoints
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.polyaffine.projection import project
@@ -27,7 +27,7 @@ from cardiacmotion.study.subject import later_outline
 
 FARTHEST_MM = 15.0
 MOST_POINTS = 500
-ROUGHNESS = 0.45
+ROUGHNESS = 0.5
 """In voxels."""
 SAME_PLACE_MM = 6.0
 """A point supersedes earlier ones this near it."""
@@ -47,7 +47,12 @@ def correct_result(found: Result, outlines: dict[int, Volume], points: list[tupl
         wall_lacking = place == reference and not (outline.labels.voxels == WALL).any()
         if wall_lacking or not len(new.frames) or np.median(_misses_mm(new, ventricle, motion)) > FARTHEST_MM:
             raise InputError(f"{role} is not near the tracked wall, or lacks a wall that the outlined frame needs")
-        if place == reference:
+        if (
+            place == reference
+            and thick_axes(outline.labels.grid).any() > thick_axes(ventricle.outline.labels.grid).any()
+        ):
+            ventricle = _with_outline(ventricle, drag(ventricle.outline, new))  # slices cannot replace a finer outline
+        elif place == reference:
             ventricle = _with_outline(ventricle, _cut_alike(outline, ventricle.outline))
         else:
             contours = contours[contours.frames != place] + new
@@ -90,7 +95,7 @@ def _unmet(contours: ContourPoints, ventricle: Ventricle, motion: Motion) -> Con
     for frame in np.unique(contours.frames):
         own = contours.frames == frame
         misses = length(surfaces.misses(motion, frame, contours[own])[1])
-        unmet[own] |= misses.mean() > ROUGHNESS * ventricle.grid.spacing_mm.min()
+        unmet[own] |= misses.mean() > ROUGHNESS * np.median(ventricle.grid.spacing_mm)
     return contours[unmet]
 
 

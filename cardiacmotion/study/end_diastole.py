@@ -52,7 +52,10 @@ def from_end_diastole(
         axes = replace(own.axes, apex_lps=own.axes.to_lps(np.array([0, 0, tip_mm])), length_mm=base_mm - tip_mm)
         try:
             wall = fit_wall(
-                outline_within(exam.outlined.frame(ed), axes, radius_mm, exam.modality, np.zeros((0, 3))), axes
+                outline_within(
+                    exam.outlined.frame(ed), axes, radius_mm, exam.modality, np.zeros((0, 3)), exam.outlined.excluded
+                ),
+                axes,
             )
         except InputError as error:
             logger.info("end-diastole could not be outlined: %s", error)

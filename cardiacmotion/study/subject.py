@@ -122,7 +122,7 @@ def _draw_outline(view: View, frame: int, landmarks: Landmarks, stated: str | No
     if view.kind == "plane":
         return view, *outline_in_plane(view.frame(frame), landmarks, stated)
     modality = decide_modality(view.frame(frame), layers_within(*extent_of_landmarks(landmarks, view.grid)), stated)
-    return view, modality, outline_from_landmarks(view.frame(frame), landmarks, modality)
+    return view, modality, outline_from_landmarks(view.frame(frame), landmarks, modality, view.excluded)
 
 
 def _in_space(
@@ -143,7 +143,9 @@ def _in_space(
     if planes and redraw and landmarks:
         stack = replace(view.part(range(frame, frame + 1)), shifts=shifts).aligned().frame(0)
         images = [stack, *(plane.frame(frame) for plane in planes)]
-        outline, landmarks = outline_from_views(images, wall, align_landmarks(landmarks, shifts), modality)
+        outline, landmarks = outline_from_views(
+            images, wall, align_landmarks(landmarks, shifts), modality, view.excluded
+        )
         ventricle, wall, mended = model_ventricle(outline, landmarks, SliceShifts.none(view.grid))
     notes += describe_views(view, planes, unused) + mended
     return replace(ventricle, shifts=shifts), wall, planes
