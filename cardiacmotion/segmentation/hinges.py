@@ -1,7 +1,7 @@
 """Tracks the ends of the wall through a long-axis view: the mitral hinges, and the foot of the aortic valve.
 
-Each is followed by the correlation of the patch around it, as Leng et al. do (Am J Physiol Heart Circ Physiol 309,
-2015). Here the whole path is chosen at once, so that one poor frame does not lose it.
+Each is followed by the correlation of the patch around it. The whole path is chosen at once, so that one poor frame
+does not lose it.
 """
 
 from collections.abc import Sequence

@@ -1,7 +1,7 @@
 """Healthy muscle deforms by about as much all over, and a diseased patch may differ by any amount.
 
-In tagged MR of normal hearts, the walls of one level differ by a few points of circumferential and longitudinal strain,
-and circumferential strain grows towards the apex (Moore et al., Radiology 214(2), 2000).
+In tagged MR of normal hearts, strain has tight normal ranges and grows towards the apex, so rings may differ more than
+their parts (Moore et al., Radiology 214(2), 2000).
 """
 
 import numpy as np
