@@ -46,7 +46,7 @@ def track_terms(basis: WallBasis, tracks: Tracks | None, cycle: Cycle, weights: 
 
 def landmark_terms(basis: WallBasis, hinges: Tracks | None, cycle: Cycle, weights: Weights) -> list[Term]:
     """The hinges where planes show them. Otherwise the tip of the epicardium is held along the axis, since it hardly
-    moves (Rogers et al., Circulation 84(2), 1991) and slices cannot tell a wall that tapers from one that descends.
+    moves (J Cardiovasc Magn Reson 12:48, 2010) and slices cannot tell a wall that tapers from one that descends.
     """
     if hinges:
         return [TrackDistance(basis, hinges, cycle.reference, across=0, along=weights.hinges)]
