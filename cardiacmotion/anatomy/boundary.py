@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiacmotion.arrays import Array, length
-from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.imaging.grid import Grid, Volume
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,10 @@ class VoxelBoundary:
 
     def __add__(self, other: "VoxelBoundary") -> "VoxelBoundary":
         return VoxelBoundary(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    def within_slices(self, grid: Grid) -> Array:
+        """Which faces lie between two voxels of one slice."""
+        return np.abs(self.steps_lps @ grid.lps_to_index)[:, grid.slice_axis] < 0.01
 
     def select(self, chosen: Array) -> "VoxelBoundary":
         return VoxelBoundary(self.centres_lps[chosen], self.steps_lps[chosen], self.areas_mm2[chosen])

@@ -155,7 +155,7 @@ def _filled(mask: Array) -> Array:
 def open_slices(outline: Outline, grid: Grid) -> Array:
     """The slices of a stack in which the wall does not go round the cavity, as where the base passes through."""
     edge = outline.boundary()
-    within = edge.select(np.abs(edge.steps_lps @ grid.lps_to_index)[:, grid.slice_axis] < 0.01)
+    within = edge.select(edge.within_slices(grid))
     slices = np.rint(grid.to_index(within.centres_lps)[:, grid.slice_axis]).astype(int)
     bare = outline.labels.at(within.centres_lps + within.steps_lps / 2) != WALL
     return np.array([number for number in np.unique(slices) if bare[slices == number].mean() > MOST_BARE], int)

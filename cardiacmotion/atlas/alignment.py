@@ -12,8 +12,8 @@ from scipy.interpolate import CubicSpline, PchipInterpolator
 from cardiacmotion.arrays import Array
 from cardiacmotion.atlas.member import Member
 from cardiacmotion.atlas.space import SIZE, template, to_common
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.polyaffine.regions import REGIONS
-from cardiacmotion.strain.timing import FEWEST_FRAMES
 
 PHASES = np.arange(30) / 30
 SYSTOLE = 12

@@ -8,6 +8,8 @@ from cardiacmotion.arrays import Array
 
 FADE_WITHIN = 0.16
 """The share of the beat over which a change that the user makes fades."""
+FEWEST_FRAMES = 8
+"""A clip with fewer is taken for some chosen moments, and not for a beat that is evenly divided."""
 USUAL_FRAMES = 24
 """Weights are for a clip of this length, and are scaled for others."""
 

@@ -8,11 +8,10 @@ from scipy import ndimage
 
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.imaging.crossings import Crossing
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.imaging.resampling import linear_rows
 from cardiacmotion.imaging.view import View
 
-FEWEST_IN_BEAT = 8
-"""A view with fewer frames is taken for some chosen moments, and not for a beat that is evenly divided."""
 SYSTOLE = 0.38
 """Its usual share of the beat."""
 SYSTOLE_RATIOS = np.geomspace(0.75, 1 / 0.75, 25)
@@ -42,7 +41,7 @@ def matching_frames(stack: View, plane: View, crossings: Sequence[Crossing]) -> 
     if len(stack) == 1:
         return np.array([(unit(theirs) @ own[0]).argmax()], float), 1.0
     places, priors = (
-        _beats(len(stack), len(plane)) if len(stack) >= FEWEST_IN_BEAT else (_moments(own, theirs), np.zeros(1))
+        _beats(len(stack), len(plane)) if len(stack) >= FEWEST_FRAMES else (_moments(own, theirs), np.zeros(1))
     )
     few = slice(None, None, -(-len(stack) // MOST_COMPARED))
     own, theirs = own[few] - own[few].mean(axis=0), theirs - theirs.mean(axis=0)

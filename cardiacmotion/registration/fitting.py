@@ -9,10 +9,9 @@ import numpy as np
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.anatomy.wendland import Wendland
 from cardiacmotion.arrays import Array, unit
-from cardiacmotion.imaging.cycle import Cycle
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES, Cycle
 from cardiacmotion.imaging.grid import is_short_axis, thick_axes
 from cardiacmotion.imaging.scales import ScaleSpace
-from cardiacmotion.imaging.synchrony import FEWEST_IN_BEAT
 from cardiacmotion.registration.basis import WallBasis, WallMotion
 from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.registration.energies.blood_hull import BloodHull
@@ -83,10 +82,10 @@ class Fit:
         """The images and the tracks together, on all frames at once. `clarity` is that of `MovingSamples`."""
         weights, first, start = self.parameters.weights, self.views[0], start.on(self.basis)
         others = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
-        if weights.rotation and self.cycle.frames >= FEWEST_IN_BEAT:
+        if weights.rotation and self.cycle.frames >= FEWEST_FRAMES:
             self._turning = RingRotation(self.basis, first, self.cycle, weights.rotation)
             others.append(self._turning)
-        if self.parameters.speckle and self.cycle.frames >= FEWEST_IN_BEAT:
+        if self.parameters.speckle and self.cycle.frames >= FEWEST_FRAMES:
             samples = MovingSamples(self.basis, first, self.parameters.speckle, clarity)
             others.append(Similarity(samples, start.coefficients, weights.speckle))
         sliced = weights.blood_hull and is_short_axis(first.grid, self.wall.axes.directions_lps[2])

@@ -4,8 +4,8 @@ import numpy as np
 
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import unit
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.imaging.scales import ScaleSpace
-from cardiacmotion.imaging.synchrony import FEWEST_IN_BEAT
 
 LEAST_PERSISTENCE = 0.2
 """In simulations it is 0.25 to 0.5 where speckle lasts several frames, and 0.15 where it lasts one amid clutter."""
@@ -18,7 +18,7 @@ def persistence(images: ScaleSpace, wall: Wall) -> float:
 
     What distant frames share is clutter and edges. A few frames are too far apart for any speckle to link them.
     """
-    if len(images) < FEWEST_IN_BEAT:
+    if len(images) < FEWEST_FRAMES:
         return 0.0
     speckle, points = images.speckle(), wall.points_lps(*wall.ellipsoid.scatter(2000), np.array([0.3, 0.7]))
     seen = points[speckle.visibility(points) > 0.5]

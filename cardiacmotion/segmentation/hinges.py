@@ -11,7 +11,7 @@ from scipy import fft
 
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.arrays import Array, perpendicular, unit
-from cardiacmotion.imaging.cycle import Cycle
+from cardiacmotion.imaging.cycle import USUAL_FRAMES, Cycle
 from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.view import View
 from cardiacmotion.registration.tracks import Tracks
@@ -26,7 +26,7 @@ ALONG_MM, ACROSS_MM = 26, 12
 INTO_WALL_MM = 3.0
 """From the endocardium's end to the patch's centre, away from the leaflet and the inflow."""
 JUMP_COST = 0.005
-"""In correlation, for each mm² between neighbouring frames of a clip of 24."""
+"""In correlation, for each mm² between neighbouring frames of a clip of the usual length."""
 APART_COST, APART_MM, APART_SHARE = 0.06, 1.5, 0.15
 """The correlation that a hinge must gain to part from the ring by this much, plus this share of the descent."""
 ROUNDS = 3
@@ -37,12 +37,12 @@ def track_hinges(wall: Wall, planes: Sequence[View], cycle: Cycle) -> Tracks:
     """They are known within their planes, and count for less where the correlation is low."""
     meridians = [(plane, found) for plane in planes for found in find_meridians(wall, plane.frame(cycle.reference))]
     starts, steps, normals, patches = [], [], [], []
+    reach = np.array([ALONG_MM, ACROSS_MM]) + PATCH_MM
     for (plane, meridian), end in zip(meridians, wall_ends(wall, [found for _, found in meridians]), strict=True):
         starts.append(meridian.endocardium_lps[end] + INTO_WALL_MM * wall.size * meridian.outwards_lps[end])
         normals.append(normal := plane.grid.steps_lps[0])
         along = unit(perpendicular(wall.axes.directions_lps[2], normal))
         steps.append(STEP_MM * wall.size * np.stack([along, np.cross(normal, along)]))
-        reach = np.array([ALONG_MM, ACROSS_MM]) + PATCH_MM
         index = plane.grid.to_index(starts[-1] + (np.moveaxis(np.indices(2 * reach + 1), 0, -1) - reach) @ steps[-1])
         # The lung's edge is strong and still, so whatever is darker than muscle is made muscle.
         patches.append(Patch(np.clip([sample_linear(frame, index) for frame in plane.voxels], *meridian.greys)))
@@ -59,9 +59,9 @@ def follow_together(patches: Sequence["Patch"], cycle: Cycle) -> tuple[Array, Ar
     votes = np.ones(len(patches))
     for _ in range(ROUNDS):
         scores = np.array([patch.correlations(at, shares) for patch, at in zip(patches, places, strict=True)])
-        descent = _best_path(np.average(scores.max(axis=3, keepdims=True), 0, votes), cycle)[0][:, :1]
+        descent = _best_path(np.average(scores.max(axis=3, keepdims=True), 0, votes), cycle)[:, :1]
         apart = np.square((rows - descent) / (APART_MM + APART_SHARE * np.abs(descent)))[..., None]
-        places = np.array([_best_path(own - APART_COST * apart, cycle)[0] for own in scores])
+        places = np.array([_best_path(own - APART_COST * apart, cycle) for own in scores])
         votes = np.clip(scores.max(axis=(2, 3)).mean(axis=1), 0.01, 1) ** 8
         # A frame is matched to those that have moved less, so that each link back to the reference is short.
         travelled = np.abs(descent[:, 0])
@@ -106,9 +106,9 @@ def _correlate(images: Array, patches: Array) -> Array:
     return fft.irfft2(fft.rfft2(images, size) * fft.rfft2(patches, size).conj(), size)[:, : rows + 1, : columns + 1]
 
 
-def _best_path(scores: Array, cycle: Cycle) -> tuple[Array, Array]:
-    """Viterbi's path through scores (frames, rows, columns) from the middle of the reference, and its scores."""
-    middle, weight = (np.array(scores.shape[1:]) - 1) // 2, JUMP_COST * (cycle.frames / 24) ** 2
+def _best_path(scores: Array, cycle: Cycle) -> Array:
+    """Viterbi's path through scores (frames, rows, columns) from the middle of the reference."""
+    middle, weight = (np.array(scores.shape[1:]) - 1) // 2, JUMP_COST * (cycle.frames / USUAL_FRAMES) ** 2
     rows, columns = (weight * np.square(np.arange(size) - np.arange(size)[:, None]) for size in scores.shape[1:])
     path, order = np.tile(middle, (cycle.frames, 1)), cycle.outwards()
     for run in [order[0] + order[1][::-1]] if cycle.closed else order:
@@ -124,7 +124,7 @@ def _best_path(scores: Array, cycle: Cycle) -> tuple[Array, Array]:
             pull = 1.0
     places = np.array([peak_between(score, at) for score, at in zip(scores, path, strict=True)]) - middle
     places[cycle.reference] = 0
-    return places, scores[np.arange(cycle.frames), *path.T]
+    return places
 
 
 def peak_between(scores: Array, at: Array) -> Array:

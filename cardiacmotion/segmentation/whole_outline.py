@@ -62,7 +62,7 @@ def _through_all(wall: Wall, slices: Outline, planes: Sequence[Volume]) -> tuple
     surfaces = []
     for pair in ((CAVITY, WALL), (WALL, 0)):
         faces = boundary_between(slices.labels, *pair)
-        within = np.abs(faces.steps_lps @ grid.lps_to_index)[:, grid.slice_axis] < 0.01
+        within = faces.within_slices(grid)
         points = axes.to_heart(faces.centres_lps)
         surfaces.append(faces.select(within & (points[:, 2] < _rim_mm(axes, rim_lps, points) - CLEAR_OF_VALVE_MM)))
     sliced = axes.to_heart(surfaces[0].centres_lps)

@@ -9,13 +9,14 @@ from cardiacmotion.anatomy.segments import APEX
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.annulus import annular_excursion_mm
 from cardiacmotion.strain.curves import GLOBAL, Curves, measured_cells, region_curves, segment_shares
 from cardiacmotion.strain.deformation import COMPONENTS, cell_strain
 from cardiacmotion.strain.rotation import segment_volumes_ml, twist
-from cardiacmotion.strain.timing import FEWEST_FRAMES, dyssynchrony_percent
+from cardiacmotion.strain.timing import dyssynchrony_percent
 from cardiacmotion.strain.volumes import chamber_volumes
 
 Obstacle = str | bool | None

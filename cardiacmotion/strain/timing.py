@@ -3,8 +3,8 @@
 import numpy as np
 
 from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 
-FEWEST_FRAMES = 8
 CONTRACTION = np.array([1, -1, -1, -1])
 """The sign that each strain component takes when muscle contracts."""
 PEAK_MEASURES = (

@@ -4,9 +4,9 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.imaging.scales import Scale
 from cardiacmotion.imaging.view import View
-from cardiacmotion.strain.timing import FEWEST_FRAMES
 
 SHUFFLED_ABOVE = 0.7
 """The mean squared difference between neighbouring frames, over that between any two. It is 1 in a chance order."""

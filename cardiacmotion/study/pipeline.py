@@ -9,6 +9,7 @@ import numpy as np
 from cardiacmotion.anatomy.outline import CAVITY
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_BEAT
 from cardiacmotion.polyaffine.projection import project
@@ -18,7 +19,6 @@ from cardiacmotion.settings import Settings, TrackSettings
 from cardiacmotion.strain.curves import drawn_shares
 from cardiacmotion.strain.measures import Evidence, measure
 from cardiacmotion.strain.quality import border_quality, tracking_quality
-from cardiacmotion.strain.timing import FEWEST_FRAMES
 from cardiacmotion.study.beats import find_beats
 from cardiacmotion.study.estimation import estimate_motion, prepare_fit
 from cardiacmotion.study.frame_checks import check_frame_order, check_slices_in_step, is_one_beat

@@ -8,8 +8,8 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.imaging.grid import USUAL_APEX_LPS
-from cardiacmotion.imaging.synchrony import FEWEST_IN_BEAT
 from cardiacmotion.io.dicom.planes import Plane
 
 Cine = list[Plane]
@@ -57,7 +57,7 @@ def cines_across(planes: list[Plane], stack: list[Cine]) -> list[Cine]:
     """The plain cines of the same study that cut across a stack's slices, in the order of their series."""
     first, usual = stack[0][0], np.median([cine[0].contrast for cine in stack], axis=0)
     across = [p for p in planes if p.study == first.study and abs(p.normal @ first.normal) < ACROSS and not p.special]
-    cines = [cine for cine in _cines(across) if len(cine) >= FEWEST_IN_BEAT and not _unlike(usual, cine)]
+    cines = [cine for cine in _cines(across) if len(cine) >= FEWEST_FRAMES and not _unlike(usual, cine)]
     return sorted(cines, key=lambda cine: (cine[0].series[0], cine[0].order))
 
 

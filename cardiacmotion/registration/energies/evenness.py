@@ -7,7 +7,7 @@ their parts (Moore et al., Radiology 214(2), 2000).
 import numpy as np
 
 from cardiacmotion.arrays import Array, length, perpendicular, unit
-from cardiacmotion.imaging.synchrony import FEWEST_IN_BEAT
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.registration.deformation import CIRCUMFERENTIAL, DEPTHS, RINGS, StrainEnergy
 
 USUAL_SPREAD = 0.038
@@ -31,7 +31,7 @@ class Evenness(StrainEnergy):
 
     def prepare(self, elements: Array) -> None:
         shortening = length(np.moveaxis(elements[:, :, CIRCUMFERENTIAL], 1, -1)).mean(axis=1)
-        if len(shortening) >= FEWEST_IN_BEAT:
+        if len(shortening) >= FEWEST_FRAMES:
             rate = unit(perpendicular(np.gradient(shortening), unit(shortening - 1)))
             self._lateness = np.outer(rate, rate).astype(np.float32)
 
