@@ -13,11 +13,12 @@ from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.view import View
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.simulation.heart import Heart
+from cardiacmotion.simulation.scatterers import Scatterers
 from cardiacmotion.simulation.study import BEAT_MS, Pose, Study
 
-ECHOGENICITY = {"blood": 0.07, "wall": 1.0, "around": 0.45}
 PHASE_RAD_PER_MM = 6.0
 DYNAMIC_RANGE_DB = 45.0
+NEAR_FIELD_MM = 20.0
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,23 @@ class Echo:
     dropout_degrees: float | None = None
     """The side, from mid-anterior through the septum, on which a rib's shadow hides the mid and basal wall."""
     half_sector_degrees: float = 42.0
+    surroundings: bool = False
+    """Whether there is a valve, an atrium, a right ventricle, papillary muscles and a pericardium that slides."""
+    near_field: float = 0.0
+    """The amplitude of further clutter, which fades with depth."""
+    beam_width: float = 1.0
+    """Against the narrowest, whose speckle is about round at mid level."""
+    contrast: bool = False
+    """Whether an agent makes the blood bright."""
+    beats_late: tuple[float, ...] = (0.0,)
+    """For each sub-volume of a stitched clip: how late its beat is, as a share of one."""
+    beats_apart_mm: tuple[float, ...] = (0.0,)
+    """And how far breathing has taken the heart from the probe."""
     seed: int = 0
+
+
+REAL_WORLD = {"surroundings": True, "near_field": 0.8, "beam_width": 1.5, "clutter": 0.12, "noise": 0.1}
+"""Settings of `Echo` for a clip with the faults of a usual exam."""
 
 
 def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:
@@ -52,11 +69,8 @@ def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:
     # Scatterers crowd near the probe as the beams do, so that speckle is fully developed everywhere.
     scatterers_lps = beams.to_lps(random.random((np.prod(beams.grid.shape) // 2, 3)) * beams.grid.shape)
     resting = pose.to_heart(scatterers_lps[grid.contains(scatterers_lps * [0.9, 0.9, 0.85])])
-    inside = np.stack([heart.inside(resting, layer) for layer in (0, 1, 1.4, 1.8, 2.2, 2.6)])
-    brightness = np.select(inside[:2], [ECHOGENICITY["blood"], ECHOGENICITY["wall"]], ECHOGENICITY["around"])
-    carried = inside[1:].mean(axis=0)  # what surrounds the heart follows it less and less
-    moving = carried > 0
-    kept = np.where(inside[0], 0, echo.persistence)
+    tissue = Scatterers.within(heart, resting, echo.surroundings, echo.contrast)
+    kept = np.where(tissue.blood, 0, echo.persistence)
     shadow = _shadow(beams, pose, heart, echo)
 
     def gaussian(size: tuple[int, ...], source: np.random.Generator = random) -> Array:
@@ -65,17 +79,26 @@ def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:
     amplitudes = [gaussian(kept.shape)]
     for _ in range(echo.frames - 1):
         amplitudes.append((kept * amplitudes[-1] + np.sqrt(1 - kept**2) * gaussian(kept.shape)).astype(np.complex64))
-    clutter = echo.clutter * gaussian(beams.grid.shape)
+    near = np.exp(-length(beams.to_lps(beams.grid.points_lps())) / NEAR_FIELD_MM)
+    clutter = (echo.clutter + np.e * echo.near_field * near) * gaussian(beams.grid.shape)
+    turns = np.random.default_rng(echo.seed).uniform(0, 2 * np.pi, len(resting))
+    elevations = np.array_split(np.arange(beams.grid.shape[1]), len(echo.beats_late))
 
-    def render(frame: int) -> Array:
-        points = resting.copy()
-        points[moving] += carried[moving, None] * (heart.move(resting[moving], frame / echo.frames) - resting[moving])
-        points_lps = pose.to_lps(points)
-        echoes = brightness * amplitudes[frame] * np.exp(1j * PHASE_RAD_PER_MM * length(points_lps))
+    def envelope(frame: int, beat: int) -> Array:
+        points_lps = pose.to_lps(tissue.at(frame / echo.frames - echo.beats_late[beat]))
+        points_lps[:, 2] += echo.beats_apart_mm[beat % len(echo.beats_apart_mm)]
+        # Each beat of a stitched clip has speckle of its own.
+        echoes = (
+            tissue.brightness * amplitudes[frame] * np.exp(1j * (PHASE_RAD_PER_MM * length(points_lps) + beat * turns))
+        )
         noise = echo.noise * gaussian(beams.grid.shape, np.random.default_rng([echo.seed, frame]))
         signal = 2.6 * shadow * beams.collect(points_lps, echoes) + clutter + noise
-        envelope = np.abs(ndimage.gaussian_filter(signal.astype(np.complex64), 0.9))
-        decibels = 20 * np.log10(sample_linear(envelope, voxels_index) / 0.45 + 1e-6)
+        spread = 0.9 * np.array([1, echo.beam_width, echo.beam_width])
+        return np.abs(ndimage.gaussian_filter(signal.astype(np.complex64), spread))
+
+    def render(frame: int) -> Array:
+        stitched = np.concatenate([envelope(frame, beat)[:, rows] for beat, rows in enumerate(elevations)], axis=1)
+        decibels = 20 * np.log10(sample_linear(stitched, voxels_index) / 0.45 + 1e-6)
         return (np.clip(255 * (1 + decibels / DYNAMIC_RANGE_DB), 1, 255) * in_sector).astype(np.uint8)
 
     frames = np.stack(threaded_map(render, range(echo.frames)))
