@@ -29,6 +29,8 @@ def one_blas_thread() -> Iterator[None]:
 
 def threaded_map(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
     """`list(map(function, items))`, on all cores."""
+    if THREADS == 1:
+        return list(map(function, items))
     pool = ThreadPoolExecutor(THREADS)
     try:
         return list(pool.map(function, items))

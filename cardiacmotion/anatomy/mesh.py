@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from cardiacmotion.anatomy.apical import meridian_rad
 from cardiacmotion.anatomy.axes import Axes
@@ -63,11 +64,16 @@ def cells_in_view(axes: Axes, grid: Grid) -> Array:
     return np.abs(np.sin((np.arange(ANGLES) + 0.5) * step - meridian_rad(axes, grid))) < step
 
 
-def between_cells(values: Array, wall: Wall, arc: Array, angle: Array) -> Array:
-    """Interpolate values on the cells (LEVELS, ANGLES, channels) at places on the ellipsoid; gives (..., channels)."""
+def between_cells(values: Array, wall: Wall, arc: Array, angle: Array, channels: Array | None = None) -> Array:
+    """Interpolate values on the cells (LEVELS, ANGLES, channels) at places on the ellipsoid; gives (..., channels).
+
+    Those are all the channels, unless some are named, which may lie between others.
+    """
     wrapped = np.concatenate([values, values[:, :1]], axis=1)
     level, around = arc / wall.ellipsoid.meridian_mm * LEVELS - 0.5, (angle / (2 * np.pi) * ANGLES - 0.5) % ANGLES
-    index = np.broadcast_arrays(level[..., None], around[..., None], np.arange(values.shape[2]))
+    index = np.broadcast_arrays(
+        level[..., None], around[..., None], np.arange(values.shape[2]) if channels is None else channels
+    )
     return sample_linear(wrapped, np.stack(index, axis=-1))
 
 
@@ -94,3 +100,8 @@ def local_directions(nodes: Array) -> Array:
     centres = cell_centres(nodes)
     outward = np.sign((radial * (centres - centres.mean(axis=(-3, -2), keepdims=True))).sum())
     return np.stack([outward * radial, circumferential, longitudinal], axis=-2)
+
+
+def smooth_along(values: Array, cells: float) -> Array:
+    """Blur values (levels, angles, ...) over the cells."""
+    return ndimage.gaussian_filter(values, cells, mode=("nearest", "wrap"), axes=(0, 1), truncate=3)

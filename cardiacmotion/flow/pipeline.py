@@ -46,13 +46,8 @@ def segment(
     """The endocardium and the epicardium through the cycle, and the wall's clarity."""
     inner, outer = propagate(images, mesh, predicted, cycle)
     endocardium, middle, epicardium = mesh.centres_lps
-    clarity = np.ones(mesh.segments.shape)
-    if images.textured:
-        clarity = wall_clarity(images.speckle(), middle, inner.confidence)
-    return [
-        MovingSurface.of(predicted, endocardium, inner, 1),
-        MovingSurface.of(predicted, epicardium, outer, -1),
-    ], clarity
+    surfaces = [MovingSurface.of(predicted, endocardium, inner, 1), MovingSurface.of(predicted, epicardium, outer, -1)]
+    return surfaces, wall_clarity(images, middle, inner.confidence)
 
 
 def match(

@@ -47,6 +47,13 @@ class Cycle:
         linked[self.reference, self.reference] = 0
         return linked
 
+    def chords(self) -> Array:
+        """(frames, frames): 1 between distant frames, scaled like `spokes`. No frame counts more than another."""
+        linked, frames = np.zeros((self.frames, self.frames)), np.arange(self.frames)
+        for lag in (self.frames // 2, max(round(0.3 * self.frames), 1)):
+            linked[frames, np.roll(frames, lag)] = linked[np.roll(frames, lag), frames] = 1
+        return linked * self.spokes().sum() / linked.sum()
+
     def spread(self, known: Array, changes: Array) -> Array:
         """(frames, ...): changes (known, ...) at some frames, fading over their neighbours and sparing the reference.
 

@@ -3,12 +3,19 @@
 import numpy as np
 
 from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.grid import Grid
 
 
 def gaussian_rows(centres: Array, size: int, sigma: float) -> Array:
     weights = np.exp(-0.5 * ((np.arange(size) - centres[:, None]) / sigma) ** 2)
     weights[weights < 1e-5] = 0  # denormal numbers are slow
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def gaussian_kernels(grid: Grid, sigma_mm: float) -> list[Array]:
+    """A blur for `separable` that keeps the grid."""
+    sigmas = sigma_mm / grid.spacing_mm
+    return [gaussian_rows(np.arange(size), size, sigma) for size, sigma in zip(grid.shape, sigmas, strict=True)]
 
 
 def linear_rows(centres: Array, size: int) -> Array:

@@ -9,11 +9,12 @@ from scipy import ndimage
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.clutter import find_clutter
 from cardiacmotion.imaging.contrast import normalise_slices
 from cardiacmotion.imaging.grid import Grid, thick_axes
 from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.modality import Modality
-from cardiacmotion.imaging.resampling import gaussian_rows, linear_rows, separable
+from cardiacmotion.imaging.resampling import gaussian_kernels, gaussian_rows, linear_rows, separable
 from cardiacmotion.imaging.sector import imaged
 from cardiacmotion.imaging.shifts import SliceShifts
 from cardiacmotion.imaging.view import View
@@ -82,7 +83,10 @@ class ScaleSpace:
         if not self.textured:
             self._voxels = normalise_slices(self._voxels, reference, cavity, wall, self.grid.slice_axis)
         heart = self._voxels[reference][cavity | wall].astype(float)
-        self._mean, self._spread = float(heart.mean()), float(heart.std())
+        self.clutter = find_clutter(self._voxels, self._visible, self.grid) if self.textured else None
+        """It is taken from every scale."""
+        self._mean = float(heart.mean()) + (self.clutter.echoes if self.clutter else 0)
+        self._spread = float(heart.std())
         if self._spread == 0:
             raise InputError("the image is blank inside the outline")
         self._made: dict[tuple[float | None, ...], Scale] = {}
@@ -172,12 +176,9 @@ class ScaleSpace:
 
 def _over_local_contrast(scale: Scale, within_mm: float) -> Scale:
     """I / sqrt(local mean of I^2 + CONTRAST_FLOOR * its whole mean), so a faint wall counts beside a bright one."""
-    kernels = [
-        gaussian_rows(np.arange(size), size, within_mm / spacing)
-        for size, spacing in zip(scale.grid.shape, scale.grid.spacing_mm, strict=True)
-    ]
+    kernels = gaussian_kernels(scale.grid, within_mm)
     powers, coverage = np.square(scale.frames) * scale.visible, separable(scale.visible, kernels) + 1e-3
-    local = np.stack([separable(power, kernels) for power in powers]) / coverage
+    local = np.stack(threaded_map(lambda power: separable(power, kernels), powers)) / coverage
     return replace(scale, frames=scale.frames / np.sqrt(local + CONTRAST_FLOOR * powers.mean() + 1e-12))
 
 

@@ -67,6 +67,14 @@ class WallMotion:
         shift = displace(self.coefficients, self.basis(points_lps))
         return points_lps + shift.transpose(0, 2, 1).reshape(len(shift), *points_lps.shape)
 
+    def course(self) -> Array:
+        """(frames,): the wall's first principal component in time, which is its contraction."""
+        wall = self.basis.wall
+        places = self.move(wall.points_lps(*wall.ellipsoid.scatter(100), np.array(0.3))).reshape(
+            len(self.coefficients), -1
+        )
+        return np.linalg.svd(places - places.mean(axis=0), full_matrices=False)[0][:, 0]
+
 
 def displace(coefficients: Array, design: Array) -> Array:
     """(frames, 3, points), given the functions' values (..., functions)."""

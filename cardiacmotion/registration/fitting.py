@@ -13,6 +13,7 @@ from cardiacmotion.imaging.cycle import FEWEST_FRAMES, Cycle
 from cardiacmotion.imaging.grid import is_short_axis, thick_axes
 from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.registration.basis import WallBasis, WallMotion
+from cardiacmotion.registration.beam_width import speckle_depths
 from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.registration.energies.blood_hull import BloodHull
 from cardiacmotion.registration.energies.contour_distance import ContourDistance
@@ -22,11 +23,12 @@ from cardiacmotion.registration.energies.similarity import Similarity
 from cardiacmotion.registration.energies.track_distance import TrackDistance
 from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.extension import extend
-from cardiacmotion.registration.objective import landmark_terms, priors, spin_terms, track_terms
+from cardiacmotion.registration.objective import landmark_terms, priors, smoothness, spin_terms, track_terms
 from cardiacmotion.registration.parameters import TRACKS_ALONE, PyramidLevel, Weights, parameters_for
-from cardiacmotion.registration.persistence import follows_speckle
 from cardiacmotion.registration.plane_extension import extend_in_plane
 from cardiacmotion.registration.samples import MovingSamples
+from cardiacmotion.registration.sampling import WallLines
+from cardiacmotion.registration.search import search_contractions
 from cardiacmotion.registration.solver import minimise
 from cardiacmotion.registration.tracks import Tracks
 
@@ -52,9 +54,7 @@ class Fit:
     ) -> None:
         """`contours` are what the user drew on other frames."""
         self.wall, self.views, self.cycle, self.hinges, self.contours = wall, views, cycle, hinges, contours
-        self.speckled = follows_speckle(views[0], wall)
-        """Whether it follows speckle, and not borders."""
-        self.parameters = parameters_for(views, self.speckled)
+        self.parameters = parameters_for(views)
         self._turning: RingRotation | None = None
 
     @cached_property
@@ -62,36 +62,48 @@ class Fit:
         spacing_mm = self.parameters.node_spacing_mm * self.wall.size
         return WallBasis(self.wall, Wendland.covering(self.wall.ellipsoid, spacing_mm))
 
-    def predict(self, start: WallMotion | None = None, tracks: Tracks | None = None) -> WallMotion:
+    @cached_property
+    def searched(self) -> WallMotion:
+        """Where the prediction starts."""
+        basis, level = WallBasis(self.wall), self.parameters.search
+        if level is None:
+            return WallMotion.still(basis, self.cycle.frames)
+        return search_contractions(basis, MovingSamples(basis, self.views[0], level), self.cycle.reference)
+
+    def predict(self) -> WallMotion:
         """The whole ventricle's contraction, from blurred frames. Segmentation and matching search around it."""
-        weights = self.parameters.prediction_weights
-        fitted = start or WallMotion.still(WallBasis(self.wall), self.cycle.frames)
-        others = [*track_terms(fitted.basis, tracks, self.cycle, weights), *self._beside_images(fitted.basis, weights)]
-        pairs = self.cycle.spokes() if self.views[0].textured and not self.speckled else self.cycle.neighbours()
-        return self._coarse_to_fine(fitted, self.parameters.prediction, others, weights, pairs)
+        weights, basis = self.parameters.prediction_weights, self.searched.basis
+        others = self._beside_images(basis, weights)
+        return self._coarse_to_fine(self.searched, self.parameters.prediction, others, weights, self.cycle.neighbours())
+
+    def in_plane(self) -> Estimate:
+        """The whole fit of a plane, where neither paper's method applies: the flow network needs surfaces, and
+        PolyLogDemons all 17 regions. The search gives the tracks, which hold the wall where the image shows little.
+        """
+        lines = WallLines.in_view(self.wall, self.views[0].grid, 2 * self.wall.size, 3.5)
+        tracks = Tracks.certain(self.searched.move(lines.nodes(self.searched.basis)[0].reshape(-1, 3)))
+        return self.estimate(self.refine(self.searched, tracks))
 
     def follow(self, tracks: Tracks, start: WallMotion | None = None) -> WallMotion:
         """The dense field through the tracks (Parajuli et al., section 3.3)."""
         weights = replace(self.parameters.weights, **TRACKS_ALONE)  # type: ignore[arg-type]
         terms = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
         if start is None:
-            return self._minimise(terms, WallMotion.still(self.basis, self.cycle.frames), 1, STEPS_TO_EXACT_TRACKS)
-        return self._minimise(terms, start.on(self.basis), 1, STEPS_TO_TRACKS)
+            return self._minimise(
+                terms, WallMotion.still(self.basis, self.cycle.frames), weights, 1, STEPS_TO_EXACT_TRACKS
+            )
+        return self._minimise(terms, start.on(self.basis), weights, 1, STEPS_TO_TRACKS)
 
-    def refine(self, start: WallMotion, tracks: Tracks, clarity: Array | None = None) -> WallMotion:
+    def refine(self, start: WallMotion, tracks: Tracks | None, clarity: Array | None = None) -> WallMotion:
         """The images and the tracks together, on all frames at once. `clarity` is that of `MovingSamples`."""
         weights, first, start = self.parameters.weights, self.views[0], start.on(self.basis)
         others = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
         if weights.rotation and self.cycle.frames >= FEWEST_FRAMES:
             self._turning = RingRotation(self.basis, first, self.cycle, weights.rotation)
             others.append(self._turning)
-        if self.parameters.speckle and self.cycle.frames >= FEWEST_FRAMES:
-            samples = MovingSamples(self.basis, first, self.parameters.speckle, clarity)
-            others.append(Similarity(samples, start.coefficients, weights.speckle))
         sliced = weights.blood_hull and is_short_axis(first.grid, self.wall.axes.directions_lps[2])
         hull = [BloodHull(start, first, weights.blood_hull)] if sliced else []
-        pairs = None if self.speckled else self.cycle.spokes()
-        levels = self.parameters.refinement
+        levels, pairs = self.parameters.refinement, self.cycle.spokes()
         fitted = self._coarse_to_fine(start, levels, others + hull, weights, pairs, clarity)
         return self._through_contours(fitted, self.contours, others, pairs, clarity) if self.contours else fitted
 
@@ -100,7 +112,7 @@ class Fit:
         fitted: WallMotion,
         contours: ContourPoints,
         others: list[Term],
-        pairs: Array | None,
+        pairs: Array,
         clarity: Array | None,
     ) -> WallMotion:
         """The last level again, with the contours.
@@ -131,20 +143,32 @@ class Fit:
         levels: Sequence[PyramidLevel],
         others: Sequence[Term],
         weights: Weights,
-        pairs: Array | None,
+        pairs: Array,
         clarity: Array | None = None,
     ) -> WallMotion:
         """At each level, minimise the `others` and each view's similarity over some `pairs` of frames."""
         if self.views[0].grid.is_plane:  # speckle leaves a plane as the heart turns, so the edges must stop drift
             pairs = self.cycle.spokes() + PLANE_NEIGHBOURS * self.cycle.neighbours()
+        elif weights.speckle:
+            pairs = self.cycle.chords()
         shares = [weights.similarity, *[weights.long_axis_similarity] * len(self.views)]
         for level in levels:
             images = [
-                Similarity(MovingSamples(fitted.basis, view, level, clarity), fitted.coefficients, share, pairs)
+                Similarity(
+                    MovingSamples(fitted.basis, view, level, clarity),
+                    fitted.coefficients,
+                    share,
+                    pairs,
+                    level.by_place,
+                )
                 for view, share in zip(self.views, shares, strict=False)
                 if share
             ]
-            fitted = self._minimise([*images, *others], fitted, level.iterations)
+            if level.speckle and self.cycle.frames >= FEWEST_FRAMES:
+                depths = speckle_depths(self.views[0].at(0), fitted) if fitted.basis.local else None
+                samples = MovingSamples(fitted.basis, self.views[0], level.speckle, clarity, depths)
+                images.insert(0, Similarity(samples, fitted.coefficients, weights.speckle, local=True))
+            fitted = self._minimise([*images, *others], fitted, weights, level.iterations)
         return fitted
 
     def _beside_images(self, basis: WallBasis, weights: Weights) -> list[Term]:
@@ -156,7 +180,13 @@ class Fit:
         return self._beside_images(self.basis, self.parameters.weights)
 
     def _minimise(
-        self, terms: Sequence[Term], start: WallMotion, iterations: int, steps: int = STEPS_IN_ITERATION
+        self,
+        terms: Sequence[Term],
+        start: WallMotion,
+        weights: Weights,
+        iterations: int,
+        steps: int = STEPS_IN_ITERATION,
     ) -> WallMotion:
+        terms = [*terms, smoothness(start, self.cycle, weights)]
         found = minimise(terms, start.coefficients, self.cycle.reference, iterations=iterations, steps=steps)
         return WallMotion(start.basis, found)

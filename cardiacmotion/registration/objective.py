@@ -3,8 +3,8 @@
 import numpy as np
 
 from cardiacmotion.arrays import unit
-from cardiacmotion.imaging.cycle import Cycle
-from cardiacmotion.registration.basis import WallBasis
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES, Cycle
+from cardiacmotion.registration.basis import WallBasis, WallMotion
 from cardiacmotion.registration.deformation import MaterialPoints, Tissue
 from cardiacmotion.registration.energies.energy import Term
 from cardiacmotion.registration.energies.evenness import Evenness
@@ -18,7 +18,7 @@ from cardiacmotion.registration.tracks import Tracks
 
 
 def priors(basis: WallBasis, cycle: Cycle, weights: Weights) -> list[Term]:
-    """What a wall does whatever the images say."""
+    """What a wall does whatever the images say, but for its `smoothness`."""
     points = MaterialPoints(basis, cycle.frames)
     tissue = (
         (Incompressibility, weights.incompressibility),
@@ -27,15 +27,20 @@ def priors(basis: WallBasis, cycle: Cycle, weights: Weights) -> list[Term]:
     )
     return [
         Tissue(points, [energy(points, weight) for energy, weight in tissue if weight]),
-        Smoothness(
-            basis,
-            cycle,
-            whole=weights.global_smoothness,
-            local=weights.local_smoothness,
-            acceleration=weights.acceleration,
-        ),
         *([Sparsity(basis, cycle.frames, weights.sparsity)] if weights.sparsity else []),
     ]
+
+
+def smoothness(start: WallMotion, cycle: Cycle, weights: Weights) -> Term:
+    known = weights.speckle and cycle.frames >= FEWEST_FRAMES and start.coefficients.any()
+    return Smoothness(
+        start.basis,
+        cycle,
+        whole=weights.global_smoothness,
+        local=weights.local_smoothness,
+        acceleration=weights.acceleration,
+        course=start.course() if known else None,
+    )
 
 
 def track_terms(basis: WallBasis, tracks: Tracks | None, cycle: Cycle, weights: Weights) -> list[Term]:

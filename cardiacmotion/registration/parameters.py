@@ -33,8 +33,10 @@ class PyramidLevel:
     """
     plane_endocardium: float = 1
     """How clearly a long-axis plane shows it. Trabeculae run along such a plane, and there they look like wall."""
-    moving_only: bool = False
-    """Whether the mean of the frames is taken away. It holds the clutter, which stands still."""
+    by_place: bool = False
+    """Whether each place counts for as much as its frames agree."""
+    speckle: "PyramidLevel | None" = None
+    """A finer scale that is fitted beside it, between neighbouring frames, if the clip has enough."""
     iterations: int = 6
 
 
@@ -65,7 +67,9 @@ class Weights:
 
 @dataclass(frozen=True, kw_only=True)
 class FitParameters:
-    prediction: tuple[PyramidLevel, ...]
+    search: PyramidLevel | None = None
+    """At which whole contractions are tried first, if they are."""
+    prediction: tuple[PyramidLevel, ...] = ()
     """Fitted with the global functions alone."""
     prediction_weights: Weights = Weights(
         similarity=1e3, incompressibility=1e4, shear=1e2, global_smoothness=0.1, acceleration=1
@@ -74,78 +78,81 @@ class FitParameters:
     weights: Weights
     node_spacing_mm: float
     """Between the Wendland functions' centres."""
-    speckle: PyramidLevel | None = None
-    """Fitted beside a refinement that follows borders, if the clip has enough frames."""
 
 
 TRACKS_ALONE = {"tracks_across": 3e3, "tracks_along": 1e3}
 """Their weights where no image is fitted beside them."""
-SPECKLE = FitParameters(
-    prediction=(
-        PyramidLevel(blur_mm=3, background_mm=8, spacing_mm=4, inner_margin_mm=3, outer_margin_mm=1.5),
-        PyramidLevel(blur_mm=2, background_mm=6, spacing_mm=3, inner_margin_mm=2, outer_margin_mm=1),
-        PyramidLevel(blur_mm=1, background_mm=3, spacing_mm=2.5, inner_margin_mm=1, outer_margin_mm=0.5),
-    ),
-    refinement=(
-        PyramidLevel(blur_mm=0.7, background_mm=3, spacing_mm=1.8, inner_margin_mm=0, outer_margin_mm=0, iterations=3),
-        PyramidLevel(blur_mm=0, background_mm=1.2, spacing_mm=1.2, inner_margin_mm=-0.8, outer_margin_mm=-0.5),
-    ),
-    weights=Weights(
-        similarity=1e4,
-        tracks_across=1e2,
-        tracks_along=5,
-        contours=5e5,
-        incompressibility=2e5,
-        shear=3e1,
-        global_smoothness=0.01,
-        local_smoothness=(0.35, 0.05, 0.3),
-        acceleration=60,
-        sparsity=0.01,
-    ),
-    node_spacing_mm=11,
-)
-"""4D echo whose speckle lasts."""
 
 _ACROSS_BORDERS = PyramidLevel(
     blur_mm=4,
     background_mm=16,
-    contrast_mm=10,
     spacing_mm=5,
     inner_margin_mm=11,
     outer_margin_mm=6,
-    basal_margin_mm=8,
+    basal_margin_mm=7,
     carried_on=-0.3,
+    by_place=True,
     iterations=8,
 )
-FADED = FitParameters(
-    prediction=(_ACROSS_BORDERS, replace(_ACROSS_BORDERS, blur_mm=2.5, background_mm=12, spacing_mm=4, iterations=6)),
+_ACROSS_WALL = PyramidLevel(blur_mm=0.7, background_mm=3, spacing_mm=1.8, inner_margin_mm=0, outer_margin_mm=0)
+_FINE_BORDERS = replace(
+    _ACROSS_BORDERS,
+    blur_mm=1,
+    background_mm=8,
+    spacing_mm=2.5,
+    inner_margin_mm=7,
+    outer_margin_mm=4,
+    carried_on=0,
+    iterations=4,
+)
+ECHO = FitParameters(
+    search=replace(_ACROSS_BORDERS, blur_mm=2.5, background_mm=12, spacing_mm=7, carried_on=0),
+    prediction=(
+        replace(_ACROSS_BORDERS, speckle=replace(_ACROSS_WALL, blur_mm=1.5, background_mm=4, spacing_mm=3.5)),
+        replace(
+            _ACROSS_BORDERS,
+            blur_mm=2.5,
+            background_mm=12,
+            spacing_mm=4,
+            iterations=6,
+            speckle=replace(_ACROSS_WALL, spacing_mm=2.5),
+        ),
+    ),
     prediction_weights=Weights(
         similarity=1e3,
+        speckle=5e4,
         incompressibility=3e4,
         shear=4e2,
         evenness=4e4,
         global_smoothness=0.3,
         acceleration=10,
-        no_spin=600,
+        no_spin=100,
     ),
-    refinement=(replace(_ACROSS_BORDERS, blur_mm=1, background_mm=8, spacing_mm=2.5, iterations=7),),
-    speckle=replace(SPECKLE.refinement[0], moving_only=True),
+    refinement=(
+        replace(_FINE_BORDERS, speckle=_ACROSS_WALL),
+        replace(
+            _FINE_BORDERS,
+            speckle=replace(
+                _ACROSS_WALL, blur_mm=0, background_mm=1, spacing_mm=1.2, inner_margin_mm=0, outer_margin_mm=-0.3
+            ),
+        ),
+    ),
     weights=Weights(
-        similarity=1e3,
-        speckle=3e4,
-        no_spin=600,
+        similarity=2e3,
+        speckle=9e4,
+        no_spin=100,
         tracks_across=5,
-        contours=3e5,
-        incompressibility=4e4,
-        shear=4e2,
-        evenness=4e4,
+        contours=3e6,
+        incompressibility=1.5e5,
+        shear=5e2,
+        evenness=2.5e4,
         global_smoothness=0.3,
-        local_smoothness=(6, 3, 30),
+        local_smoothness=(5, 4, 25),
         acceleration=10,
     ),
-    node_spacing_mm=18,
+    node_spacing_mm=15,
 )
-"""4D echo whose speckle does not. Its borders and its mitral annulus are matched to the outlined frame's. The cavity
+"""4D echo: the borders and the mitral annulus between distant frames, and the speckle between near ones. The cavity
 shrinks and the pericardium lags as the wall thickens, so the samples beyond the wall close up a little."""
 EDGES = FitParameters(
     prediction=(
@@ -191,57 +198,38 @@ WHOLE_EXAM = replace(EDGES, weights=replace(EDGES.weights, incompressibility=1.7
 """With long-axis views. They measure the wall's length, so its volume can be trusted to show its thickness."""
 
 _ACROSS_PLANE = PyramidLevel(
-    blur_mm=2.7,
-    background_mm=9.5,
-    contrast_mm=10,
+    blur_mm=1.6,
+    background_mm=8,
+    contrast_mm=6,
     spacing_mm=1.8,
-    inner_margin_mm=7.5,
-    outer_margin_mm=5.5,
+    inner_margin_mm=9,
+    outer_margin_mm=5,
     basal_margin_mm=3.5,
+    carried_on=0,
+    iterations=4,
 )
 APICAL = FitParameters(
-    prediction=(_ACROSS_PLANE,),
-    prediction_weights=Weights(
-        similarity=40,
-        tracks_across=7,
-        tracks_along=7,
-        incompressibility=150,
-        shear=45,
-        global_smoothness=0.12,
-        acceleration=1,
-    ),
-    refinement=(
-        replace(_ACROSS_PLANE, blur_mm=1.6, background_mm=8, inner_margin_mm=7, outer_margin_mm=5, iterations=4),
-        replace(
-            _ACROSS_PLANE,
-            blur_mm=0.6,
-            background_mm=6,
-            inner_margin_mm=6.5,
-            outer_margin_mm=4.2,
-            basal_margin_mm=2.5,
-            iterations=4,
-        ),
-    ),
+    search=replace(_ACROSS_PLANE, blur_mm=1, background_mm=9.5, spacing_mm=2.2, inner_margin_mm=8, basal_margin_mm=5),
+    refinement=(_ACROSS_PLANE, replace(_ACROSS_PLANE, blur_mm=0.6, background_mm=6, basal_margin_mm=2.5)),
     weights=Weights(
         similarity=40,
-        tracks_across=2.5,
-        tracks_along=2.5,
-        contours=1e4,
+        tracks_across=25,
+        tracks_along=25,
+        contours=3e4,
         hinges=30,
         incompressibility=110,
-        shear=330,
-        global_smoothness=0.075,
-        local_smoothness=(2.5, 0.65, 5),
+        shear=150,
+        global_smoothness=0.03,
+        local_smoothness=(1.2, 0.3, 2.5),
         acceleration=3,
     ),
     node_spacing_mm=16,
 )
-"""One plane. Edges carry most of the motion, and volume is held loosely, since tissue passes through the plane."""
 
 
-def parameters_for(views: Sequence[ScaleSpace], speckled: bool) -> FitParameters:
+def parameters_for(views: Sequence[ScaleSpace]) -> FitParameters:
     if views[0].grid.is_plane:
         return APICAL
     if views[0].textured:
-        return SPECKLE if speckled else FADED
+        return ECHO
     return WHOLE_EXAM if len(views) > 1 else EDGES

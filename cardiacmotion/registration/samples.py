@@ -1,19 +1,17 @@
 """A view's samples, which move with the wall."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.spatial import KDTree
 
 from cardiacmotion.anatomy.mesh import between_cells
 from cardiacmotion.arrays import Array
-from cardiacmotion.imaging.interpolation import sample_curves
+from cardiacmotion.imaging.interpolation import sample_curves, sample_linear
 from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.imaging.slabs import sample_slabs
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.registration.basis import WallBasis, displace
 from cardiacmotion.registration.parameters import PyramidLevel
-from cardiacmotion.registration.sampling import NODES, WallLines
+from cardiacmotion.registration.sampling import NODES, WallLines, node_weights
 from cardiacmotion.registration.slants import Slants
 from cardiacmotion.registration.sliding import Sliding
 
@@ -26,15 +24,20 @@ HINGE_LEVEL = 0.92
 class MovingSamples:
     """A line stays a parabola as it moves, so only three nodes on it go through the basis.
 
-    `clarity`, on the mesh's cells, is 0 where the image does not show the wall.
+    `clarity`, on the mesh's cells, is 0 where the image does not show the wall. `depths` are `speckle_depths`.
     """
 
-    def __init__(self, basis: WallBasis, images: ScaleSpace, level: PyramidLevel, clarity: Array | None = None) -> None:
+    def __init__(
+        self,
+        basis: WallBasis,
+        images: ScaleSpace,
+        level: PyramidLevel,
+        clarity: Array | None = None,
+        depths: Array | None = None,
+    ) -> None:
         wall = basis.wall
         size = 1.0 if images.textured else wall.size  # speckle has a size of its own, but edges scale with the heart
         scale = images.at(size * level.blur_mm, size * level.background_mm, level.contrast_mm)
-        if level.moving_only:
-            scale = replace(scale, frames=scale.frames - scale.frames.mean(axis=0))
         spacing_mm, margins_mm = (
             wall.size * level.spacing_mm,
             size * np.array([level.inner_margin_mm, level.outer_margin_mm]),
@@ -49,14 +52,18 @@ class MovingSamples:
         count = max(4, round((thickness.mean() + sum(margins_mm)) / (SPACING_ACROSS * spacing_mm)))
         depths_mm = lines.sample_depths_mm(count, *margins_mm)
         way = np.clip(depths_mm / thickness, 0, 1)
-        way += level.carried_on * (depths_mm / thickness - way)
+        places = wall.ellipsoid.coordinates(lines.projections)
+        if depths is not None:
+            way = between_cells(depths, wall, *places, way * (depths.shape[2] - 1))
+        else:
+            way += level.carried_on * (depths_mm / thickness - way)
 
         lining = scale.grid.is_plane & (way < 0.5) & (lines.projections[:, 2:] < HINGE_LEVEL * wall.axes.length_mm)
         self.clarity = np.where(lining, level.plane_endocardium, 1).astype(np.float32)
         if clarity is not None:
-            self.clarity *= between_cells(clarity[..., None], wall, *wall.ellipsoid.coordinates(lines.projections))
+            self.clarity *= between_cells(clarity[..., None], wall, *places)
         self.scale, (self.nodes_lps, self.design) = scale, lines.nodes(basis)
-        self.blend = np.stack([(1 - way) * (1 - 2 * way), 4 * way * (1 - way), way * (2 * way - 1)], -1, dtype="f4")
+        self.blend = node_weights(way)
         self._starts = scale.grid.to_index(lines.points_lps(depths_mm)).astype(np.float32)
         self._sliding = Sliding(scale.grid, lines.normals_lps, depths_mm - thickness)
         self._values = np.empty((len(scale.frames), *way.shape), np.float32)
@@ -78,13 +85,16 @@ class MovingSamples:
         threaded_map(read_frame, range(len(nodes)))
         return self._values, self._gradients
 
+    def read_on(self, frame: int, coefficients: Array) -> Array:
+        """(motions, lines, samples): one frame under many motions."""
+        shifts = displace(self.scale.grid.lps_to_index.T @ coefficients, self.design)
+        nodes = np.moveaxis(shifts.reshape(len(shifts), 3, -1, len(NODES)), 1, -1)
+        return sample_linear(self.scale.frames[frame], self._starts + self.blend @ nodes)
+
     def visibility(self, coefficients: Array) -> Array:
         """(frames, lines, samples): 0 outside the image or its sector, and where the wall is not clear."""
         hats = np.maximum(self.blend, 0)
         hats /= hats.sum(axis=-1, keepdims=True)
-
-        def seen(shift: Array) -> Array:
-            at_nodes = self.scale.visibility(self.nodes_lps + shift.T.reshape(self.nodes_lps.shape))
-            return (hats @ at_nodes[..., None])[..., 0] * self.clarity
-
-        return np.stack(threaded_map(seen, displace(coefficients, self.design)))
+        shifts = displace(coefficients, self.design).swapaxes(1, 2).reshape(-1, *self.nodes_lps.shape)
+        at_nodes = self.scale.visibility(self.nodes_lps + shifts).astype(np.float32)
+        return np.ascontiguousarray((hats @ at_nodes.transpose(1, 2, 0)).transpose(2, 0, 1)) * self.clarity

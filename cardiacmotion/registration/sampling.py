@@ -14,6 +14,13 @@ NODES = np.array([0, 0.5, 1])
 """Of a line, from the endocardium to the epicardium."""
 
 
+def node_weights(depths: Array) -> Array:
+    """(..., 3): what each of the `NODES` adds to the parabola through them, at some depths."""
+    return np.stack(
+        [(1 - depths) * (1 - 2 * depths), 4 * depths * (1 - depths), depths * (2 * depths - 1)], -1, dtype="f4"
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class WallLines:
     """Lines along the normals (lines, 3) at some points (lines, 3) of the wall's ellipsoid."""

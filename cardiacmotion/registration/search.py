@@ -1,53 +1,101 @@
-"""The fit in one plane, where neither paper's method applies: the flow network needs surfaces, and PolyLogDemons
-all 17 regions. It starts from a search, because no gradient leads to a wall that has jumped by its own width.
+"""Where the fit of a plane or of echo starts. No gradient leads to a wall that has jumped by its own width, so whole
+contractions are tried, from none to a cavity that all but closes.
 """
 
-from itertools import product
-
 import numpy as np
+from scipy.special import ndtri
 
-from cardiacmotion.registration.basis import AFFINE_COUNT, WallBasis, WallMotion
-from cardiacmotion.registration.estimate import Estimate
-from cardiacmotion.registration.fitting import Fit
+from cardiacmotion.anatomy.wall import Wall
+from cardiacmotion.arrays import Array, unit
+from cardiacmotion.parallel import threaded_map
+from cardiacmotion.registration.basis import WallBasis, WallMotion
 from cardiacmotion.registration.samples import MovingSamples
-from cardiacmotion.registration.tracks import Tracks
 
-RADIAL_STRETCHES = (1.0, 0.9, 0.8, 0.7)
-LONGITUDINAL_STRETCHES = (1.0, 0.95, 0.9, 0.85, 0.8)
-"""About the apex. Their inverses are tried too, since the outlined frame can be end-systole."""
-TILTS_RAD = (-0.06, 0.0, 0.06)
-EXPANSION_HANDICAP = 1.1
-"""Multiplies an expansion's cost. Most outlines are of end-diastole, and a poor image fits either way about as well."""
-
-
-def fit_in_plane(fit: Fit) -> Estimate:
-    """The contraction that is found also gives the tracks, which hold the wall where the image shows little."""
-    basis = WallBasis(fit.wall)
-    coarsest = MovingSamples(basis, fit.views[0], fit.parameters.prediction[0])
-    start = search_contractions(basis, coarsest, fit.cycle.reference)
-    tracks = Tracks.certain(start.move(coarsest.nodes_lps.reshape(-1, 3)))
-    return fit.estimate(fit.refine(fit.predict(start, tracks), tracks))
+CANDIDATES = 2048
+RADIAL, LONGITUDINAL = (0.73, 1.03), (0.74, 1.02)
+"""The epicardium's stretches that are tried. All within these are taken to be equally likely."""
+THICKENING, THICKENING_SD = 0.6, 0.24
+"""Of what would keep the wall's volume. Muscle passes through a plane, and trabeculae hide some of it."""
+APEX_SD_MM, SHIFT_SD_MM, TURN_SD_RAD, ROCKING_SD = 2.0, 3.2, 0.05, 0.06
+INDEPENDENT_SAMPLES = 22.0
+"""As many as the images are worth. Neighbouring samples err alike, so they are few."""
+EXPANSION_ODDS = 0.05
+"""Most outlines are of end-diastole, and a poor image fits either way about as well."""
+SHARES = np.linspace(-1.2, 1.2, 25)
+"""Of the motion that was found, which are tried on the other frames."""
 
 
 def search_contractions(basis: WallBasis, samples: MovingSamples, reference: int) -> WallMotion:
-    """On each frame, the one with the least sum of (I_t - I_ref)^2 / sum of (I_t^2 + I_ref^2).
-
-    I_t is 0 where the wall would leave the sector, so that leaving it earns nothing.
+    """The mean of the contractions, or else of the expansions, weighted by their likelihood on the frame that is
+    least like the outlined one. The mean is much steadier than the best. Each other frame takes a share of it.
     """
-    wall, frames = basis.wall, len(samples.scale.frames)
-    points = wall.points_lps(*wall.ellipsoid.scatter(30), np.array(0.5))
-    to_affine, local = np.linalg.pinv(basis(points)[:, :AFFINE_COUNT]), wall.axes.to_heart(points)
-    sideways = np.cross(samples.scale.grid.steps_lps[0], wall.axes.directions_lps[2])
-    best, least = WallMotion.still(basis, frames), np.full(frames, np.inf)
-    for radial, longitudinal, tilt, power in product(RADIAL_STRETCHES, LONGITUDINAL_STRETCHES, TILTS_RAD, (1, -1)):
-        stretches = np.array([radial, radial, longitudinal]) ** power
-        shifts = local * (stretches - 1) @ wall.axes.directions_lps + tilt * local[:, 2:] * sideways
-        tried = np.zeros_like(best.coefficients)
-        tried[np.arange(frames) != reference, :, :AFFINE_COUNT] = (to_affine @ shifts).T
-        values, visible = samples.read(tried)[0], samples.visibility(tried)
-        both = visible * visible[reference]
-        shared = 2 * (both * values * values[reference]).sum(axis=(1, 2))
-        signal = (both * np.square(values) + visible[reference] * np.square(values[reference])).sum(axis=(1, 2))
-        cost = (1 - shared / (signal + 1e-6)) * (EXPANSION_HANDICAP if power < 0 else 1)
-        best.coefficients[cost < least], least = tried[cost < least], np.minimum(cost, least)
-    return best
+    still = WallMotion.still(basis, len(samples.scale.frames))
+    outlined = samples.read_on(reference, still.coefficients[:1]), samples.visibility(still.coefficients[:1])
+
+    def likelihoods(frame: int, tried: Array) -> Array:
+        """Their logarithm, -n / 2 * ln(1 - c), with c = 2 sum of I_t I_ref / sum of (I_t^2 + I_ref^2).
+
+        I_t is 0 where the wall would leave the sector, so that leaving it earns nothing.
+        """
+        (first, seen), values = outlined, samples.read_on(frame, tried)
+        shown = values * samples.visibility(tried) * seen
+        alike = 2 * (shown * first).sum(axis=(1, 2)) / ((shown * values + seen * first**2).sum(axis=(1, 2)) + 1e-6)
+        return -INDEPENDENT_SAMPLES / 2 * np.log(np.maximum(1 - alike, 1e-3))
+
+    frames = [frame for frame in range(len(still.coefficients)) if frame != reference]
+    farthest = min(frames, key=lambda frame: likelihoods(frame, still.coefficients[:1])[0])
+    modes, found = _modes(basis, _sideways(basis.wall, samples)), []
+    for power, odds in ((1, 1.0), (-1, EXPANSION_ODDS)):
+        tried = np.tensordot(_amounts(basis.wall, len(modes), power), modes, 1)
+        weights = np.exp(np.concatenate(threaded_map(lambda part: likelihoods(farthest, part), np.split(tried, 16))))
+        found.append((odds * weights.sum(), np.average(tried, 0, weights)))
+    whole = max(found, key=lambda each: each[0])[1]
+    for frame in frames:
+        share = 1 if frame == farthest else SHARES[likelihoods(frame, np.multiply.outer(SHARES, whole)).argmax()]
+        still.coefficients[frame] = share * whole
+    return still
+
+
+def _sideways(wall: Wall, samples: MovingSamples) -> Array:
+    """(1 or 2, 3): the directions across the axis that the view shows, in heart coordinates."""
+    grid = samples.scale.grid
+    if grid.is_plane:
+        return unit(np.cross(wall.axes.directions_lps @ grid.steps_lps[0], [0, 0, 1]))[None]
+    return np.eye(3)[:2]
+
+
+def _modes(basis: WallBasis, sideways: Array) -> Array:
+    """(modes, 3, functions): radial and longitudinal stretch, thickening inwards, and the apex's retreat. Then, for
+    each direction sideways: a shift, a turn, and the base's rocking.
+    """
+    wall, up, depths = basis.wall, np.eye(3)[2], np.array([0, 0.5, 1])
+    projections, normals = wall.ellipsoid.scatter(60)
+    points_lps = wall.points_lps(projections, normals, depths)
+    points, long_mm = wall.axes.to_heart(points_lps), wall.axes.length_mm
+    z = points[..., 2:]
+    inwards = np.multiply.outer(depths - 1, wall.heights(projections)[1][:, None] * normals)
+    fields = [points - z * up, z * up, inwards, (1 - z / long_mm) * up]
+    for side in sideways:
+        x = (points @ side)[..., None]
+        fields += [side + 0 * x, (z - long_mm / 2) * side - x * up, x * z / long_mm * up]
+    shifts = np.reshape(fields, (len(fields), -1, 3)) @ wall.axes.directions_lps
+    return (np.linalg.pinv(basis(points_lps), 1e-3) @ shifts).swapaxes(1, 2)
+
+
+def _amounts(wall: Wall, modes: int, power: int) -> Array:
+    """(`CANDIDATES`, modes), spread evenly by Roberts' sequence. With a `power` of -1 they are expansions.
+
+    A ring of outer radius R and thickness h that keeps its volume has h' = rR - sqrt((rR)^2 - (2R - h) h / l) under
+    stretches r and l.
+    """
+    root = max(np.roots([1, *[0] * (modes - 1), -1, -1]).real)
+    evenly = (0.5 + np.outer(np.arange(1, CANDIDATES + 1), root ** -np.arange(1.0, modes + 1))) % 1
+    radial, longitudinal = (
+        np.interp(evenly[:, n], (0, 1), ends) ** power for n, ends in enumerate((RADIAL, LONGITUDINAL))
+    )
+    normal, thick = ndtri(evenly[:, 2:]), wall.usual_thickness_mm
+    outer = wall.ellipsoid.short_mm + thick
+    hollow = np.maximum((radial * outer) ** 2 - (2 * outer - thick) * thick / longitudinal, 0.04 * outer**2)
+    thickening = ((radial * outer - np.sqrt(hollow)) / thick - 1) * (THICKENING + THICKENING_SD * normal[:, 0])
+    spreads = [APEX_SD_MM * wall.size, *[SHIFT_SD_MM * wall.size, TURN_SD_RAD, ROCKING_SD] * (modes // 3 - 1)]
+    return np.column_stack([radial - 1, longitudinal - 1, thickening, normal[:, 1:] * spreads])

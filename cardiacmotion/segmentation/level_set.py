@@ -4,8 +4,8 @@ Arrays are (levels, angles, offsets): the surface's lattice, and steps along its
 """
 
 import numpy as np
-from scipy import ndimage
 
+from cardiacmotion.anatomy.mesh import smooth_along
 from cardiacmotion.arrays import Array
 
 SHAPE_WEIGHT = 0.06
@@ -24,14 +24,9 @@ def evolve(evidence: Array, offsets_mm: Array, confidence: Array, start_mm: Arra
         distance = offsets_mm - surface[..., None]  # the level set function, made a signed distance again
         delta = np.exp(-0.5 * np.square(distance))
         speed = confidence * (delta * evidence).sum(axis=-1) / delta.sum(axis=-1) - SHAPE_WEIGHT * surface
-        level = smooth_along(distance - speed[..., None], 0.8)
+        level = smooth_along(distance - speed[..., None], 0.8)  # a step of curvature flow
         surface = zero_crossing(level, offsets_mm)
     return surface
-
-
-def smooth_along(values: Array, cells: float) -> Array:
-    """Blur over the lattice. On a signed distance, that is a step of curvature flow."""
-    return ndimage.gaussian_filter(values, cells, mode=("nearest", "wrap"), axes=(0, 1), truncate=3)
 
 
 def zero_crossing(level: Array, offsets_mm: Array) -> Array:

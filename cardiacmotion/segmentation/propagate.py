@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardiacmotion.anatomy.mesh import WallMesh, cell_centres, local_directions
+from cardiacmotion.anatomy.mesh import WallMesh, cell_centres, local_directions, smooth_along
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.cycle import Cycle
 from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.registration.basis import WallMotion
 from cardiacmotion.segmentation.appearance import OFFSETS_MM, BorderClassifier, band_patches, examples_around
-from cardiacmotion.segmentation.level_set import evolve, smooth_along
+from cardiacmotion.segmentation.level_set import evolve
 
 BLURS_MM = (0.0, 1.0, 2.0)
 

@@ -12,7 +12,6 @@ from cardiacmotion.progress import Progress
 from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.fitting import Fit
-from cardiacmotion.registration.search import fit_in_plane
 from cardiacmotion.segmentation.hinges import track_hinges
 from cardiacmotion.settings import Settings, TrackSettings
 from cardiacmotion.study.end_diastole import from_end_diastole
@@ -34,7 +33,7 @@ def estimate_motion(
     """The motion, and the polyaffine transformation too if that is all the motion is."""
     if fit.views[0].grid.is_plane:
         progress("Fitting the wall in its plane", 0.1)
-        return fit_in_plane(fit), None
+        return fit.in_plane(), None
     if settings.refine and not fit.views[0].textured and not (fit.contours and fit.contours.outlined.any()):
 
         def track(wall: Wall, frame: int, share: Progress) -> Estimate:

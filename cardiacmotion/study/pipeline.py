@@ -15,6 +15,7 @@ from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_BEAT
 from cardiacmotion.polyaffine.projection import project
 from cardiacmotion.progress import Progress, part
 from cardiacmotion.registration.extension import motion_grid
+from cardiacmotion.registration.persistence import follows_speckle
 from cardiacmotion.settings import Settings, TrackSettings
 from cardiacmotion.strain.curves import drawn_shares
 from cardiacmotion.strain.measures import Evidence, measure
@@ -83,7 +84,8 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
 
     progress("Measuring strain", 0.85)
     motion, ventricle = estimate.motion, replace(ventricle, mesh=estimate.mesh or ventricle.mesh)
-    quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images, cycle, fit.speckled)
+    speckled = follows_speckle(images, subject.wall)
+    quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images, cycle, speckled)
     quality *= border_quality(ventricle.outline, motion, aligned.outlined, exam.modality)
     if estimate.clarity is not None:
         quality *= estimate.clarity
@@ -91,7 +93,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         quality=quality.astype(np.float32),
         times_ms=exam.outlined.times_ms,
         closed=cycle.closed,
-        textured=fit.speckled,
+        textured=speckled,
         drawn_regions=regions,
         hinges=(fit.hinges is not None and settings.refine) or images.textured,
         twist_error_degrees=estimate.twist_error_degrees,
@@ -117,7 +119,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         measures=measures,
         snapshots=take_snapshots(aligned.views, ventricle, motion, (measures.ed_frame, measures.es_frame)),
         notes=(PART_OF_BEAT,) * open_clip
-        + (NO_SPECKLE,) * (images.textured and not fit.speckled)
+        + (NO_SPECKLE,) * (images.textured and not speckled)
         + (STACK_ALONE,) * (exam.outlined.kind == "stack" and not evidence.hinges),
         corrections=subject.contours,
         sequence=exam.outlined,

@@ -10,6 +10,7 @@ from cardiacmotion.imaging.interpolation import compiled
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.registration.basis import displace, gather
 from cardiacmotion.registration.energies.energy import Energy, Hessian
+from cardiacmotion.registration.reliability import pair_moments, place_weights, signal_share
 from cardiacmotion.registration.samples import MovingSamples
 
 CELLS = 900
@@ -18,6 +19,7 @@ VARIANCE_FLOOR = 0.005
 """Of a frame's variance, added to that of each difference, so that two equal frames do not outweigh the rest."""
 WEAKEST_PAIR = 0.05
 """Of a frame's strongest pair's precision. Weaker pairs are not compared."""
+LEAST_SIGNAL = 0.5
 
 
 class Similarity:
@@ -26,10 +28,17 @@ class Similarity:
     x_t is where the motion puts a sample on frame t, v_t how visible it is there, and p_st the precision of the
     difference. Unless `pairs` (frames, frames) names the pairs, p is learned from the inverse of the frames'
     covariance: speckle that fades ties a frame to its neighbours, and edges that last tie it to all the others.
-    v and p are those of the `coefficients` that the energy is made with.
+    If it is `local`, v also holds `place_weights`. Both v and p are fixed at the first `coefficients`.
     """
 
-    def __init__(self, samples: MovingSamples, coefficients: Array, weight: float, pairs: Array | None = None) -> None:
+    def __init__(
+        self,
+        samples: MovingSamples,
+        coefficients: Array,
+        weight: float,
+        pairs: Array | None = None,
+        local: bool = False,
+    ) -> None:
         self.samples = samples
         values, _ = samples.read(coefficients)
         flat = values.reshape(len(values), -1)
@@ -37,6 +46,13 @@ class Similarity:
         precisions = _precisions(flat, self.visible.reshape(flat.shape), pairs)
         self.precisions = precisions * (weight / flat.shape[1])
         self.pairs = np.argwhere(np.triu(precisions))
+        self._signal = np.ones(len(self.pairs), np.float32)
+        if local and len(self.pairs):
+            moments = pair_moments(values, self.visible, self.pairs)
+            self.visible *= np.sqrt(place_weights(precisions[*self.pairs.T] @ moments, samples.nodes_lps[:, 1]))[
+                :, None
+            ]
+            self._signal[:] = np.maximum(signal_share(moments.sum(axis=2)), LEAST_SIGNAL)
         self.lines_in_cell = -(-len(samples.design) // CELLS)
         starts = np.arange(0, len(samples.design), self.lines_in_cell)
         sizes = np.diff(starts, append=len(samples.design)).astype(np.float32)
@@ -63,6 +79,7 @@ class Similarity:
         for (t, s), pull in zip(self.pairs, threaded_map(compare, range(len(self.pairs))), strict=True):
             by_node[t] += pull
             by_node[s] -= pull
+        tensors *= self._signal[:, None, None, None]  # the gradients of noise add no curvature, and would shorten steps
         gradient = self.samples.scale.grid.lps_to_index @ gather(by_node, self.samples.design)
         return GaussNewtonModel(self, coefficients, gradient, tensors)
 
