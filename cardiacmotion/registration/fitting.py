@@ -23,11 +23,16 @@ from cardiacmotion.registration.energies.similarity import Similarity
 from cardiacmotion.registration.energies.track_distance import TrackDistance
 from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.extension import extend
-from cardiacmotion.registration.objective import landmark_terms, priors, smoothness, spin_terms, track_terms
-from cardiacmotion.registration.parameters import TRACKS_ALONE, PyramidLevel, Weights, parameters_for
+from cardiacmotion.registration.objective import (
+    landmark_terms,
+    priors,
+    search_terms,
+    smoothness,
+    track_terms,
+)
+from cardiacmotion.registration.parameters import PyramidLevel, Weights, parameters_for
 from cardiacmotion.registration.plane_extension import extend_in_plane
 from cardiacmotion.registration.samples import MovingSamples
-from cardiacmotion.registration.sampling import WallLines
 from cardiacmotion.registration.search import search_contractions
 from cardiacmotion.registration.solver import minimise
 from cardiacmotion.registration.tracks import Tracks
@@ -73,20 +78,15 @@ class Fit:
     def predict(self) -> WallMotion:
         """The whole ventricle's contraction, from blurred frames. Segmentation and matching search around it."""
         weights, basis = self.parameters.prediction_weights, self.searched.basis
+        if weights.speckle and self.cycle.frames < FEWEST_FRAMES:  # blurred borders alone would lose what was found
+            return self.searched
         others = self._beside_images(basis, weights)
         return self._coarse_to_fine(self.searched, self.parameters.prediction, others, weights, self.cycle.neighbours())
 
-    def in_plane(self) -> Estimate:
-        """The whole fit of a plane, where neither paper's method applies: the flow network needs surfaces, and
-        PolyLogDemons all 17 regions. The search gives the tracks, which hold the wall where the image shows little.
-        """
-        lines = WallLines.in_view(self.wall, self.views[0].grid, 2 * self.wall.size, 3.5)
-        tracks = Tracks.certain(self.searched.move(lines.nodes(self.searched.basis)[0].reshape(-1, 3)))
-        return self.estimate(self.refine(self.searched, tracks))
-
     def follow(self, tracks: Tracks, start: WallMotion | None = None) -> WallMotion:
         """The dense field through the tracks (Parajuli et al., section 3.3)."""
-        weights = replace(self.parameters.weights, **TRACKS_ALONE)  # type: ignore[arg-type]
+        across, along = self.parameters.tracks_alone
+        weights = replace(self.parameters.weights, tracks_across=across, tracks_along=along)
         terms = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
         if start is None:
             return self._minimise(
@@ -94,7 +94,7 @@ class Fit:
             )
         return self._minimise(terms, start.on(self.basis), weights, 1, STEPS_TO_TRACKS)
 
-    def refine(self, start: WallMotion, tracks: Tracks | None, clarity: Array | None = None) -> WallMotion:
+    def refine(self, start: WallMotion, tracks: Tracks | None = None, clarity: Array | None = None) -> WallMotion:
         """The images and the tracks together, on all frames at once. `clarity` is that of `MovingSamples`."""
         weights, first, start = self.parameters.weights, self.views[0], start.on(self.basis)
         others = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
@@ -152,6 +152,7 @@ class Fit:
         elif weights.speckle:
             pairs = self.cycle.chords()
         shares = [weights.similarity, *[weights.long_axis_similarity] * len(self.views)]
+        others = [*others, *search_terms(fitted.basis, self.searched, self.views[0].grid, self.cycle, weights)]
         for level in levels:
             images = [
                 Similarity(
@@ -159,7 +160,6 @@ class Fit:
                     fitted.coefficients,
                     share,
                     pairs,
-                    level.by_place,
                 )
                 for view, share in zip(self.views, shares, strict=False)
                 if share
@@ -172,8 +172,7 @@ class Fit:
         return fitted
 
     def _beside_images(self, basis: WallBasis, weights: Weights) -> list[Term]:
-        held = landmark_terms(basis, self.hinges, self.cycle, weights) + spin_terms(basis, self.cycle, weights)
-        return priors(basis, self.cycle, weights) + held
+        return priors(basis, self.cycle, weights) + landmark_terms(basis, self.hinges, self.cycle, weights)
 
     @cached_property
     def _priors(self) -> list[Term]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cardiacmotion.arrays import unit
 from cardiacmotion.imaging.cycle import FEWEST_FRAMES, Cycle
+from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.registration.basis import WallBasis, WallMotion
 from cardiacmotion.registration.deformation import MaterialPoints, Tissue
 from cardiacmotion.registration.energies.energy import Term
@@ -14,6 +14,7 @@ from cardiacmotion.registration.energies.smoothness import Smoothness
 from cardiacmotion.registration.energies.sparsity import Sparsity
 from cardiacmotion.registration.energies.track_distance import TrackDistance
 from cardiacmotion.registration.parameters import Weights
+from cardiacmotion.registration.sampling import NODES, WallLines
 from cardiacmotion.registration.tracks import Tracks
 
 
@@ -63,11 +64,10 @@ def landmark_terms(basis: WallBasis, hinges: Tracks | None, cycle: Cycle, weight
     return [TrackDistance(basis, still, cycle.reference, across=weights.apex, along=0)]
 
 
-def spin_terms(basis: WallBasis, cycle: Cycle, weights: Weights) -> list[Term]:
-    """A round border fits as well however it is turned, so noise alone would spin it. This holds it lightly."""
-    if not weights.no_spin:
+def search_terms(basis: WallBasis, searched: WallMotion, grid: Grid, cycle: Cycle, weights: Weights) -> list[Term]:
+    """The search's contraction holds the wall where a view shows little, or where what is bright and still draws it."""
+    if not weights.searched:
         return []
-    projections, normals = basis.wall.ellipsoid.scatter(60)
-    points = basis.wall.points_lps(projections, normals, np.full(cycle.frames, 0.5))
-    still = Tracks.along_one(points, unit(np.cross(normals, [0, 0, 1])) @ basis.wall.axes.directions_lps)
-    return [TrackDistance(basis, still, cycle.reference, across=weights.no_spin, along=0)]
+    lines = WallLines.in_view(basis.wall, grid, basis.wall.size * (2 if grid.is_plane else 8), 3.5)
+    tracks = Tracks.certain(searched.move(lines.points_lps(lines.heights_mm[1] * NODES).reshape(-1, 3)))
+    return [TrackDistance(basis, tracks, cycle.reference, across=weights.searched, along=weights.searched)]

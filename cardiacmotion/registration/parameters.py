@@ -33,8 +33,6 @@ class PyramidLevel:
     """
     plane_endocardium: float = 1
     """How clearly a long-axis plane shows it. Trabeculae run along such a plane, and there they look like wall."""
-    by_place: bool = False
-    """Whether each place counts for as much as its frames agree."""
     speckle: "PyramidLevel | None" = None
     """A finer scale that is fitted beside it, between neighbouring frames, if the clip has enough."""
     iterations: int = 6
@@ -45,6 +43,7 @@ class Weights:
     """Of the energies of those names. Zero leaves one out."""
 
     similarity: float
+    searched: float = 0
     tracks_across: float = 0
     tracks_along: float = 0
     incompressibility: float
@@ -52,7 +51,6 @@ class Weights:
     evenness: float = 0
     long_axis_similarity: float = 0
     speckle: float = 0
-    no_spin: float = 0
     hinges: float = 0
     apex: float = 0
     blood_hull: float = 0
@@ -78,10 +76,9 @@ class FitParameters:
     weights: Weights
     node_spacing_mm: float
     """Between the Wendland functions' centres."""
+    tracks_alone: tuple[float, float] = (3e3, 1e3)
+    """Their weights across and along the wall, where no image is fitted beside them."""
 
-
-TRACKS_ALONE = {"tracks_across": 3e3, "tracks_along": 1e3}
-"""Their weights where no image is fitted beside them."""
 
 _ACROSS_BORDERS = PyramidLevel(
     blur_mm=4,
@@ -91,7 +88,7 @@ _ACROSS_BORDERS = PyramidLevel(
     outer_margin_mm=6,
     basal_margin_mm=7,
     carried_on=-0.3,
-    by_place=True,
+    contrast_mm=6,
     iterations=8,
 )
 _ACROSS_WALL = PyramidLevel(blur_mm=0.7, background_mm=3, spacing_mm=1.8, inner_margin_mm=0, outer_margin_mm=0)
@@ -106,7 +103,7 @@ _FINE_BORDERS = replace(
     iterations=4,
 )
 ECHO = FitParameters(
-    search=replace(_ACROSS_BORDERS, blur_mm=2.5, background_mm=12, spacing_mm=7, carried_on=0),
+    search=replace(_ACROSS_BORDERS, blur_mm=1.5, background_mm=10, spacing_mm=6, inner_margin_mm=9, carried_on=0),
     prediction=(
         replace(_ACROSS_BORDERS, speckle=replace(_ACROSS_WALL, blur_mm=1.5, background_mm=4, spacing_mm=3.5)),
         replace(
@@ -126,7 +123,7 @@ ECHO = FitParameters(
         evenness=4e4,
         global_smoothness=0.3,
         acceleration=10,
-        no_spin=100,
+        searched=100,
     ),
     refinement=(
         replace(_FINE_BORDERS, speckle=_ACROSS_WALL),
@@ -140,8 +137,9 @@ ECHO = FitParameters(
     weights=Weights(
         similarity=2e3,
         speckle=9e4,
-        no_spin=100,
-        tracks_across=5,
+        searched=700,
+        tracks_across=3e3,
+        tracks_along=50,
         contours=3e6,
         incompressibility=1.5e5,
         shear=5e2,
@@ -151,6 +149,7 @@ ECHO = FitParameters(
         acceleration=10,
     ),
     node_spacing_mm=15,
+    tracks_alone=(2e4, 2e3),
 )
 """4D echo: the borders and the mitral annulus between distant frames, and the speckle between near ones. The cavity
 shrinks and the pericardium lags as the wall thickens, so the samples beyond the wall close up a little."""
@@ -213,8 +212,7 @@ APICAL = FitParameters(
     refinement=(_ACROSS_PLANE, replace(_ACROSS_PLANE, blur_mm=0.6, background_mm=6, basal_margin_mm=2.5)),
     weights=Weights(
         similarity=40,
-        tracks_across=25,
-        tracks_along=25,
+        searched=25,
         contours=3e4,
         hinges=30,
         incompressibility=110,

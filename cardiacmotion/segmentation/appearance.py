@@ -8,7 +8,7 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.scales import Scale
 from cardiacmotion.segmentation.dictionary import learn_dictionary, sparse_code
 
-OFFSETS_MM = np.arange(-5, 5.1, 1.0, dtype=np.float32)
+OFFSETS_MM = np.arange(-9, 9.1, 1.0, dtype=np.float32)
 TRAINING_PATCHES = 1500
 
 

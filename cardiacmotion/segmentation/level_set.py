@@ -9,17 +9,21 @@ from cardiacmotion.anatomy.mesh import smooth_along
 from cardiacmotion.arrays import Array
 
 SHAPE_WEIGHT = 0.06
-ROUNDS = 14
+ROUNDS = 8
+START_CELLS = 3.0
+"""Over which the evidence is pooled to find the start."""
 
 
-def evolve(evidence: Array, offsets_mm: Array, confidence: Array, start_mm: Array) -> Array:
+def evolve(evidence: Array, offsets_mm: Array, confidence: Array) -> Array:
     """The offset (levels, angles) at which the surface settles.
 
     `evidence` is positive where the image looks like the inside, and inflates the surface there.
     Curvature flow smooths it, and the predicted shape, at offset 0, draws it back. So where
-    `confidence` is 0 the surface follows its neighbours and the prediction.
+    `confidence` is 0 the surface follows its neighbours and the prediction. It starts from the best offset in the
+    whole band, so that it is not held by a nearer, weaker edge.
     """
-    surface = start_mm
+    gains = confidence[..., None] * (np.cumsum(evidence, axis=-1) - evidence / 2) - SHAPE_WEIGHT / 2 * offsets_mm**2
+    surface = offsets_mm[smooth_along(gains, START_CELLS).argmax(axis=-1)]
     for _ in range(ROUNDS):
         distance = offsets_mm - surface[..., None]  # the level set function, made a signed distance again
         delta = np.exp(-0.5 * np.square(distance))

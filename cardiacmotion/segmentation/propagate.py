@@ -46,14 +46,14 @@ def propagate(images: ScaleSpace, mesh: WallMesh, predicted: WallMotion, cycle: 
         evidence = first.evidence(outlined)
         confidence[reference] = seen[reference] * _contrast(evidence, offsets[reference])
         # Where the user drew the boundary off the image's edge, as around papillary muscles, it stays so.
-        drawn_offset = evolve(evidence, OFFSETS_MM, confidence[reference], offsets[reference])
+        drawn_offset = evolve(evidence, OFFSETS_MM, confidence[reference])
 
         for frames in cycle.outwards():
-            sides, found = first, drawn_offset
+            sides = first
             for frame in frames:
                 patches = band_patches(scales, frame, points[frame], normals[frame])
                 evidence = sides.evidence(patches)
-                found = evolve(evidence, OFFSETS_MM, seen[frame] * confidence[reference], found)
+                found = evolve(evidence, OFFSETS_MM, seen[frame] * confidence[reference])
                 offsets[frame] = found - drawn_offset
                 confidence[frame] = seen[frame] * np.minimum(confidence[reference], _contrast(evidence, found))
                 # The outlined frame stays among the examples, so that a mistake cannot teach itself.

@@ -32,8 +32,9 @@ def estimate_motion(
 ) -> tuple[Estimate, Polyaffine | None]:
     """The motion, and the polyaffine transformation too if that is all the motion is."""
     if fit.views[0].grid.is_plane:
+        # Neither paper's method applies: the flow network needs surfaces, and PolyLogDemons all 17 regions.
         progress("Fitting the wall in its plane", 0.1)
-        return fit.in_plane(), None
+        return fit.estimate(fit.refine(fit.searched)), None
     if settings.refine and not fit.views[0].textured and not (fit.contours and fit.contours.outlined.any()):
 
         def track(wall: Wall, frame: int, share: Progress) -> Estimate:
