@@ -15,6 +15,7 @@ from cardiacmotion.imaging.grid import Grid, thick_axes
 from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.imaging.resampling import gaussian_kernels, gaussian_rows, linear_rows, separable
+from cardiacmotion.imaging.seams import find_stitching
 from cardiacmotion.imaging.sector import imaged
 from cardiacmotion.imaging.shifts import SliceShifts
 from cardiacmotion.imaging.view import View
@@ -85,6 +86,7 @@ class ScaleSpace:
         heart = self._voxels[reference][cavity | wall].astype(float)
         self.clutter = find_clutter(self._voxels, self._visible, self.grid) if self.textured else None
         """It is taken from every scale."""
+        self.stitching = find_stitching(self._voxels, self._visible, self.grid) if self.textured else None
         self._mean = float(heart.mean()) + (self.clutter.echoes if self.clutter else 0)
         self._spread = float(heart.std())
         if self._spread == 0:

@@ -31,14 +31,8 @@ def motion_grid(wall: Wall) -> Grid:
     return Grid(shape, spacing * wall.axes.directions_lps[::-1], wall.axes.to_lps(low * spacing))
 
 
-def extend(fitted: WallMotion, reference: int, textured: bool) -> Motion:
-    """Outside the wall, space follows the nearest wall. The cavity is interpolated from its lining.
-
-    Across the long axis the cavity shrinks while the wall thickens, so there it is a membrane that
-    meets the wall at an angle. Along the axis nothing marks the boundary, and it continues the
-    wall's slope: the cavity's open end stays one smooth surface with the wall's cut edge.
-    Only a `textured` wall shows that slope; for any other, the open end is a membrane too.
-    """
+def extend(fitted: WallMotion, reference: int) -> Motion:
+    """Outside the wall, space follows the nearest wall. The cavity is a membrane across its lining and its open end."""
     basis, wall = fitted.basis, fitted.basis.wall
     grid = motion_grid(wall)
     coefficients = (wall.axes.directions_lps @ fitted.coefficients).astype(np.float32)
@@ -51,13 +45,7 @@ def extend(fitted: WallMotion, reference: int, textured: bool) -> Motion:
     heights = np.stack([inner - SKIN_MM, inner + thickness / 4])
     shells = projections + heights[..., None] * normals
     known = displace(coefficients, basis.above(projections, normals, heights)).reshape(len(coefficients), 3, 2, -1)
-    across = polyharmonic_spline(shells[0], known[:, :2, 0], "linear")
-    if textured:
-        # A spline rounds the slope off into a dome, which holds three quarters of what the straight slope would.
-        known[:, 2, 0] += (known[:, 2, 0] - known[:, 2, 1]) / 3
-        along = polyharmonic_spline(shells.reshape(-1, 3), known[:, 2:].reshape(len(known), 1, -1), "cubic")
-    else:
-        along = polyharmonic_spline(shells[0], known[:, 2:, 0], "linear")
+    membrane = polyharmonic_spline(shells[0], known[:, :, 0])
     homogeneous = np.column_stack([shells[1], np.ones(len(projections))])
     gradients = np.linalg.lstsq(homogeneous, known[:, :, 1].reshape(-1, len(projections)).T)[0][:3].T
 
@@ -71,7 +59,7 @@ def extend(fitted: WallMotion, reference: int, textured: bool) -> Motion:
         shifts[..., ~hollow] += displace(
             coefficients, basis.above(projections[~hollow], normals[~hollow], heights[~hollow])
         )
-        shifts[..., hollow] += np.concatenate([across(held[hollow]), along(held[hollow])], axis=1)
+        shifts[..., hollow] += membrane(held[hollow])
         return quantise(wall.axes.directions_lps.T @ shifts)
 
     nodes = wall.axes.to_heart(grid.points_lps().reshape(-1, 3))
@@ -91,7 +79,7 @@ def _slab(wall: Wall) -> Grid:
     return Grid(shape, spacing * directions, wall.axes.apex_lps + spacing * low @ directions)
 
 
-def polyharmonic_spline(points: Array, values: Array, kernel: str) -> Callable[[Array], Array]:
-    """A polyharmonic spline through values (frames, components, points), which gives the same at other points."""
-    spline = RBFInterpolator(points, np.moveaxis(values, -1, 0), kernel=kernel, degree=1)
+def polyharmonic_spline(points: Array, values: Array) -> Callable[[Array], Array]:
+    """A membrane through values (frames, components, points), which gives the same at other points."""
+    spline = RBFInterpolator(points, np.moveaxis(values, -1, 0), kernel="linear", degree=1)
     return lambda others: np.moveaxis(spline(others), 0, -1)

@@ -134,7 +134,7 @@ class Fit:
     def estimate(self, fitted: WallMotion, clarity: Array | None = None) -> Estimate:
         if self.views[0].grid.is_plane:
             return Estimate(extend_in_plane(fitted, self.cycle.reference))
-        motion = extend(fitted, self.cycle.reference, self.views[0].textured)
+        motion = extend(fitted, self.cycle.reference)
         return Estimate(motion, clarity, twist_error_degrees=self._turning.error_degrees if self._turning else np.inf)
 
     def _coarse_to_fine(

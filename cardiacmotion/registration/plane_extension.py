@@ -23,9 +23,7 @@ def extend_in_plane(fitted: WallMotion, reference: int) -> Motion:
     hollow, held = heights < inner - SKIN_MM, np.minimum(heights, inner + thickness + SKIN_MM)
     shifts = displace(fitted.coefficients, fitted.basis.above(projections, normals, held))
     lining = WallLines.in_view(wall, plane, 3 * wall.size, MARGIN_MM).points_lps(np.array(-SKIN_MM))[:, 0]
-    membrane = polyharmonic_spline(
-        grid.to_index(lining)[:, 1:], displace(fitted.coefficients, fitted.basis(lining)), "linear"
-    )
+    membrane = polyharmonic_spline(grid.to_index(lining)[:, 1:], displace(fitted.coefficients, fitted.basis(lining)))
     shifts[..., hollow] = membrane(grid.to_index(nodes[hollow])[:, 1:])
     within = quantise(perpendicular(shifts.swapaxes(1, 2), plane.steps_lps[0]).swapaxes(1, 2))
     return unfold(Motion(grid, within.reshape(-1, 3, 1, *grid.shape[1:]).repeat(2, axis=2), reference))

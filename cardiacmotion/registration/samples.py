@@ -9,11 +9,12 @@ from cardiacmotion.imaging.interpolation import sample_curves, sample_linear
 from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.imaging.slabs import sample_slabs
 from cardiacmotion.parallel import threaded_map
-from cardiacmotion.registration.basis import WallBasis, displace
+from cardiacmotion.registration.basis import WallBasis, displace, gather
 from cardiacmotion.registration.parameters import PyramidLevel
 from cardiacmotion.registration.sampling import NODES, WallLines, node_weights
 from cardiacmotion.registration.slants import Slants
 from cardiacmotion.registration.sliding import Sliding
+from cardiacmotion.registration.wedges import Wedges
 
 SPACING_ACROSS = 0.8
 """Between the samples on a line, against that between the lines."""
@@ -64,6 +65,7 @@ class MovingSamples:
             self.clarity *= between_cells(clarity[..., None], wall, *places)
         self.scale, (self.nodes_lps, self.design) = scale, lines.nodes(basis)
         self.blend = node_weights(way)
+        self._wedges = images.stitching and Wedges(images.stitching, self.nodes_lps, scale.grid, len(images))
         self._starts = scale.grid.to_index(lines.points_lps(depths_mm)).astype(np.float32)
         self._sliding = Sliding(scale.grid, lines.normals_lps, depths_mm - thickness)
         self._values = np.empty((len(scale.frames), *way.shape), np.float32)
@@ -73,6 +75,7 @@ class MovingSamples:
         """The image (frames, lines, samples) and its gradients by index (..., 3), valid until the next call."""
         by_index = self.scale.grid.lps_to_index.T @ coefficients
         nodes = displace(by_index, self.design).reshape(len(by_index), 3, -1, len(NODES))
+        nodes = np.ascontiguousarray(self._wedges.shown(nodes)) if self._wedges else nodes
 
         def read_frame(t: int) -> None:
             arguments = self.scale.frames[t], self._starts, nodes[t], self.blend, self._values[t], self._gradients[t]
@@ -84,6 +87,11 @@ class MovingSamples:
 
         threaded_map(read_frame, range(len(nodes)))
         return self._values, self._gradients
+
+    def gather(self, by_node: Array) -> Array:
+        """A derivative by the coefficients, from that by the nodes' indices (frames, 3, lines, nodes) in `read`."""
+        by_node = self._wedges.adjoint(by_node) if self._wedges else by_node
+        return self.scale.grid.lps_to_index @ gather(by_node, self.design)
 
     def read_on(self, frame: int, coefficients: Array) -> Array:
         """(motions, lines, samples): one frame under many motions."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cardiacmotion.anatomy.axes import Axes, axes_from_landmarks, axes_of_cavity
-from cardiacmotion.anatomy.landmarks import Landmarks
+from cardiacmotion.anatomy.landmarks import NAMES, Landmarks
 from cardiacmotion.arrays import Array, length, perpendicular
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
@@ -46,6 +46,12 @@ def check_ends(landmarks: Landmarks, grid: Grid) -> None:
     apart = float(length(landmarks.base - landmarks.apex))
     if not LENGTH_RANGE_MM[0] < apart < LENGTH_RANGE_MM[1]:
         raise InputError(f"the landmarks 'apex' and 'base' are {apart:.0f} mm apart, which no ventricle's are")
+
+
+def check_on_epicardium(insertions_lps: Array, epicardium_lps: Array, within_mm: float) -> None:
+    for name, point in zip(NAMES[2:], insertions_lps, strict=False):
+        if (apart := length(epicardium_lps - point).min()) > within_mm:
+            raise InputError(f"the landmark '{name}' is {apart:.0f} mm from the epicardium that the image shows")
 
 
 def _checked_axes(landmarks: Landmarks, grid: Grid) -> Axes:

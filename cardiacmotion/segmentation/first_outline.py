@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from cardiacmotion.anatomy.axes import Axes
-from cardiacmotion.anatomy.landmarks import NAMES, Landmarks
+from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
 from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.segmentation.border_parameters import THICKEST_MM
 from cardiacmotion.segmentation.borders import Borders
-from cardiacmotion.segmentation.extent import extent_of_cavity, extent_of_landmarks
+from cardiacmotion.segmentation.echo_outline import outline_echo
+from cardiacmotion.segmentation.extent import check_on_epicardium, extent_of_cavity, extent_of_landmarks
 from cardiacmotion.segmentation.planes import RAYS, Planes
 
 LEAST_CLEARNESS = 1.3
@@ -26,6 +27,8 @@ def outline_from_landmarks(
     image: Volume, landmarks: Landmarks, modality: Modality, excluded: tuple[int, ...]
 ) -> Outline:
     axes, radius = extent_of_landmarks(landmarks, image.grid)
+    if modality.speckle and not thick_axes(image.grid).any():
+        return outline_echo(image, axes, modality, landmarks.insertions)
     return outline_within(image, axes, radius, modality, landmarks.insertions, excluded)
 
 
@@ -41,9 +44,7 @@ def outline_within(
     _, borders = max(choices, key=lambda choice: choice[0])
     _check_ends(borders)
     rim = borders.planes.rays(borders.centres, borders.outer[..., None]).reshape(-1, 3)
-    for name, point in zip(NAMES[2:], insertions_lps, strict=False):
-        if (apart := length(rim - point).min()) > 0.3 * radius_mm + image.grid.spacing_mm.max() / 2:
-            raise InputError(f"the landmark '{name}' is {apart:.0f} mm from the epicardium that the image shows")
+    check_on_epicardium(insertions_lps, rim, 0.3 * radius_mm + image.grid.spacing_mm.max() / 2)
     if not borders.planes.acquired:
         return find_ventricle(_filled(choices, axes, image.grid), image.grid)
     # The slice that the mitral plane passes through is drawn whole, and counts for its share.

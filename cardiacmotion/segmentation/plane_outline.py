@@ -1,4 +1,4 @@
-"""The first outline of a long-axis cine plane by itself, from its apex and its base."""
+"""The first outline of a long-axis plane by itself, from its apex and its base."""
 
 import numpy as np
 from scipy import ndimage
@@ -10,6 +10,7 @@ from cardiacmotion.arrays import Array, length, unit
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.modality import Modality, decide_modality
+from cardiacmotion.segmentation.echo_outline import outline_echo
 from cardiacmotion.segmentation.extent import check_ends, taper
 from cardiacmotion.segmentation.meridians import LEAST_CONTRAST, Meridian, find_meridians, wall_ends
 
@@ -21,7 +22,7 @@ PASSES = 2
 
 
 def outline_in_plane(image: Volume, landmarks: Landmarks, stated: str | None) -> tuple[Modality, Outline]:
-    """A cup as wide as the blood is drawn first, and then moved onto the walls."""
+    """On cine, a cup as wide as the blood is drawn first, and then moved onto the walls."""
     grid = image.grid
     apex, base = map(grid.flattened, (landmarks.apex, landmarks.base))
     check_ends(Landmarks(apex, base), grid)
@@ -37,7 +38,7 @@ def outline_in_plane(image: Volume, landmarks: Landmarks, stated: str | None) ->
     layers = [np.concatenate([side(width * long_mm, sign) for sign in (1, -1)]) for width in (0.05, *WIDTHS[:8])]
     modality = decide_modality(image, layers, stated)
     if modality.speckle or not modality.bright_blood:
-        raise InputError("give the labels of the reference frame: only a cine plane's outline is drawn from landmarks")
+        return modality, outline_echo(image, axes, modality, np.zeros((0, 3)))
     sides = []
     for sign in (1, -1):
         profile = np.array([np.median(image.at(side(width * long_mm, sign)[12:36])) for width in WIDTHS])

@@ -91,7 +91,7 @@ def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:
         echoes = (
             tissue.brightness * amplitudes[frame] * np.exp(1j * (PHASE_RAD_PER_MM * length(points_lps) + beat * turns))
         )
-        noise = echo.noise * gaussian(beams.grid.shape, np.random.default_rng([echo.seed, frame]))
+        noise = echo.noise * gaussian(beams.grid.shape, np.random.default_rng([echo.seed, frame + beat * echo.frames]))
         signal = 2.6 * shadow * beams.collect(points_lps, echoes) + clutter + noise
         spread = 0.9 * np.array([1, echo.beam_width, echo.beam_width])
         return np.abs(ndimage.gaussian_filter(signal.astype(np.complex64), spread))

@@ -80,8 +80,7 @@ class Similarity:
             by_node[t] += pull
             by_node[s] -= pull
         tensors *= self._signal[:, None, None, None]  # the gradients of noise add no curvature, and would shorten steps
-        gradient = self.samples.scale.grid.lps_to_index @ gather(by_node, self.samples.design)
-        return GaussNewtonModel(self, coefficients, gradient, tensors)
+        return GaussNewtonModel(self, coefficients, self.samples.gather(by_node), tensors)
 
 
 class GaussNewtonModel(Energy):

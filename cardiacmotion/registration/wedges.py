@@ -1,0 +1,35 @@
+"""The wedges of a stitched clip each show the wall at their own moment, and in their own place."""
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.grid import Grid
+from cardiacmotion.imaging.seams import Stitching
+
+
+class Wedges:
+    """For the nodes (lines, 3, 3) of some lines of samples. A frame of the motion is at the mean of their moments.
+
+    Arrays of them are (frames, 3 axes, lines, nodes), by index.
+    """
+
+    def __init__(self, stitching: Stitching, nodes_lps: Array, grid: Grid, frames: int) -> None:
+        self._stitching, self._rest, self._grid = stitching, nodes_lps[:, 1], grid
+        self._first = self._current = stitching.wedges(self._rest)
+        late = stitching.late_frames - stitching.late_frames[self._first].mean()
+        self._delays = [ndimage.shift(np.eye(frames, dtype="f4"), (delay, 0), mode="grid-wrap") for delay in late]
+
+    def shown(self, shifts: Array) -> Array:
+        """The nodes' shifts as the wedge that each has reached shows them."""
+        self._current = self._stitching.wedges(self._rest + shifts[..., 1].swapaxes(1, 2) @ self._grid.steps_lps)
+        offsets = (self._stitching.shifts_lps @ self._grid.lps_to_index).astype(np.float32)
+        moved = (offsets[self._current] - offsets[self._first]).swapaxes(1, 2)[..., None]
+        return moved + sum(self._within(n) * np.tensordot(delay, shifts, 1) for n, delay in enumerate(self._delays))
+
+    def adjoint(self, by_node: Array) -> Array:
+        """Of the last call of `shown`."""
+        return np.sum([np.tensordot(delay.T, self._within(n) * by_node, 1) for n, delay in enumerate(self._delays)], 0)
+
+    def _within(self, wedge: int) -> Array:
+        return (self._current == wedge)[:, None, :, None]
