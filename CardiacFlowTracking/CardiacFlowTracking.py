@@ -41,6 +41,7 @@ class CardiacFlowTracking(ScriptedLoadableModule):
 
 class CardiacFlowTrackingWidget(ScriptedLoadableModuleWidget):
     def setup(self) -> None:
+        from cardiacmotion.scene.panels.apical_view import ApicalView
         from cardiacmotion.scene.panels.stress_view import StressView
         from cardiacmotion.scene.panels.study_presenter import StudyPresenter
         from cardiacmotion.scene.panels.study_view import StudyView
@@ -52,6 +53,7 @@ class CardiacFlowTrackingWidget(ScriptedLoadableModuleWidget):
         self.view = View(self.presenter)
         self.ui = self.view.load(self.resourcePath("UI/CardiacFlowTracking.ui"), self.layout)
         self.study = StudyView(self.view, self.presenter, self.ui.studyWidget.layout(), self.ui.statusWidget.layout())
+        self.apical = ApicalView(self.view, self.presenter, self.ui)
         self.stress = StressView(self.view, self.presenter, self.ui)
         self.view.refresh()
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cardiacmotion.api.atlases import compare_to_atlas as compare_to_atlas
     from cardiacmotion.api.atlases import simulate_from_atlas as simulate_from_atlas
     from cardiacmotion.api.batches import batch as batch
+    from cardiacmotion.api.comparisons import combine as combine
     from cardiacmotion.api.comparisons import compare as compare
     from cardiacmotion.api.comparisons import markers as markers
     from cardiacmotion.api.loading import load as load
@@ -26,12 +27,13 @@ if TYPE_CHECKING:
     from cardiacmotion.api.results import fit as fit
     from cardiacmotion.api.results import track as track
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 _MODULES = {
     "batch": "batches",
     "build_atlas": "atlases",
+    "combine": "comparisons",
     "compare": "comparisons",
     "compare_to_atlas": "atlases",
     "correct": "results",

@@ -6,9 +6,14 @@ import numpy as np
 import pytest
 
 import cardiacmotion
+from cardiacmotion.api.inputs import read_subject
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.reading import read_sequence
-from cardiacmotion.simulation.echo import Echo, coarse_ends, simulate_echo
+from cardiacmotion.registration.basis import WallBasis, WallMotion
+from cardiacmotion.segmentation.propagate import propagate
+from cardiacmotion.settings import Settings
+from cardiacmotion.simulation.echo import REAL_WORLD, Echo, coarse_ends, simulate_echo
+from cardiacmotion.study.estimation import prepare_fit
 from Testing import studies
 from Testing.studies import ECHO_SYSTOLE, dice, error_mm, figures, true_ef
 
@@ -96,22 +101,34 @@ def test_two_coarse_frames_are_followed_by_their_borders(data, name):
     assert result.summary["twist_degrees"] is None
 
 
-def test_borders_and_the_annulus_stand_in_for_speckle_that_does_not_last(tracked):
-    study = simulate_echo(studies.SMALL, Echo(8, voxel_mm=1.5, persistence=0.0))
-    points, plain = study.pose.to_heart(study.grid.points_lps()), study.sequence.voxels[[0, 3]]
-    ringed = plain.copy()
-    for phase, image in zip((0, 0.375), ringed, strict=True):
-        resting = study.heart.rest(points, phase)
-        image[study.heart.inside(resting, 1) & (np.abs(resting[..., 2] - study.heart.length_mm - 2) < 2)] = plain.max()
-    unmarked, marked = (
-        cardiacmotion.track(ImageSequence(frames, study.grid), study.labels()) for frames in (plain, ringed)
-    )
-    assert [any("does not last" in note for note in r.warnings) for r in (tracked, unmarked, marked)] == [
-        False,
-        False,
-        True,
-    ]
-    assert marked.summary["ef_percent"] == pytest.approx(studies.true_ef(study, 3), abs=6)
-    assert marked.summary["mapse_mm"] == pytest.approx(studies.true_figures(study, marked)[1], abs=1.5)
-    truth = study.true_points()
-    assert np.median(np.linalg.norm(marked.trajectories(truth[0])[1] - truth[3], axis=-1)) < 2.5
+@pytest.mark.parametrize("contrast", [False, True])
+def test_borders_and_the_annulus_stand_in_for_speckle_that_does_not_last(contrast):
+    study = simulate_echo(studies.SMALL, Echo(8, voxel_mm=1.5, persistence=0.0, contrast=contrast, **REAL_WORLD))
+    for frames in (range(8), [0, 3]):
+        result = cardiacmotion.track(ImageSequence(study.sequence.voxels[frames], study.grid), study.labels())
+        assert any("does not last" in note for note in result.warnings)
+        assert result.summary["ef_percent"] == pytest.approx(studies.true_ef(study, 3), abs=6)
+        assert result.summary["mapse_mm"] == pytest.approx(studies.true_figures(study, result)[1], abs=2)
+
+
+def test_two_frames_with_no_annulus_give_no_figures(echo):
+    result = cardiacmotion.track(ImageSequence(echo.sequence.voxels[[0, ECHO_SYSTOLE]], echo.grid), echo.labels())
+    assert result.summary["ef_percent"] is result.summary["gls_percent"] is None
+    assert "annulus" in result.summary["left_out"]["gls_percent"]
+
+
+def test_segmentation_finds_a_wall_that_is_far_from_the_prediction(echo):
+    subject = read_subject(ImageSequence(echo.sequence.voxels[[0, 0]], echo.grid), echo.labels(), None, Settings())
+    fit, basis = prepare_fit(subject.exam, subject.wall, 0), WallBasis(subject.wall)
+    wrong, away = WallMotion.still(basis, 2), 7 * subject.wall.axes.directions_lps[0]
+    wrong.coefficients[1, :, 0] = away
+    inner, _ = propagate(fit.views[0], subject.ventricle.mesh, wrong, fit.cycle)
+    assert np.percentile(np.abs(inner.offsets_mm[1] + inner.normals[1] @ away)[12:], 90) < 2.5
+
+
+@pytest.mark.parametrize(("name", "limits"), [("echo-normal", (2, 1, 1, 4)), ("echo-poor", (4, 1.5, 2, 6))])
+def test_contraction_is_not_drawn_towards_zero(data, name, limits):
+    folder = data / "simulated" / name
+    result = cardiacmotion.track(folder / "sequence.nii.gz", folder / "labels.nii.gz", folder / "landmarks.mrk.json")
+    truth = json.loads((folder / "truth.json").read_text())
+    assert (np.abs(figures(result)[:4] - [truth[figure] for figure in studies.FIGURES[:4]]) < limits).all()

@@ -16,9 +16,11 @@ import cardiacmotion
 from cardiacmotion.io.writing import write_sequence
 from cardiacmotion.mrml.geometry import flip
 from cardiacmotion.mrml.outline_nodes import add_outline
+from cardiacmotion.mrml.reading import read_labels_node
 from cardiacmotion.mrml.result_nodes import add_images
 from Testing import studies
 from Testing.host import desktop, pythonqt, widgets
+from Testing.io.dicom_files import MARGIN, screen_of, ultrasound
 from Testing.studies import CINE_SYSTOLE
 
 ROOT = Path(__file__).parents[2]
@@ -237,3 +239,37 @@ def test_long_axis_views_and_excluded_slices_are_chosen(panel, scene, exam, tmp_
     assert (len(summary["views"]), summary["settings"]["exclude_slices"]) == (3, "5")
     atlas.click("clearLongAxes")
     assert "less certain" in atlas.ui.longAxesLabel.text
+
+
+def test_apical_views_from_dicom_and_two_clicks(panel, echo, tmp_path):
+    flow = panel("CardiacFlowTracking")
+    ui, presenter = flow.ui, flow.presenter
+    for view, degrees, role in (("4ch", 120, "firstView"), ("2ch", 180, "secondView")):
+        screens = screen_of(studies.plane(echo, degrees)[0].voxels[::2, 0])
+        ultrasound(screens, 0.6, "jpeg").save_as(tmp_path / view, enforce_file_format=True)
+        ui.view.setCurrentText(view)
+        flow.click("openFiles", tmp_path / view)
+        flow.click("place")
+        assert presenter.node("landmarks").GetNumberOfControlPoints() == 2
+        for number, depth in enumerate((20, 80)):
+            presenter.node("landmarks").SetNthControlPointPosition(
+                number, *flip(0.6 * MARGIN + np.array([42, depth, -18]))
+            )
+        flow.settle()
+        if view == "2ch":
+            flow.click("draw")
+            flow.click("drag")
+            assert presenter.node("handles").GetNumberOfControlPoints() == 16
+            area = np.count_nonzero(read_labels_node(presenter.node("outline"), "").voxels == 1)
+            presenter.node("handles").SetNthControlPointPosition(
+                4, *np.add(presenter.node("handles").GetNthControlPointPosition(4), [2, 0, 0])
+            )
+            presenter.drag()
+            assert 10 < abs(np.count_nonzero(read_labels_node(presenter.node("outline"), "").voxels == 1) - area) < 200
+        flow.click("apply")
+        flow.pick(role, presenter.node("result"))
+    flow.click("combine")
+    flow.click("exportCombination", tmp_path / "both")
+    ef = cardiacmotion.load(tmp_path / "both").summary["ef_percent"]
+    assert ef == pytest.approx(studies.true_ef(echo, 6), abs=8)
+    assert f"Biplane EF {ef:.1f}%" in ui.combinedLabel.text

@@ -11,6 +11,7 @@ from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.reading import read_drawn
 from cardiacmotion.io.writing import write_volume
 from cardiacmotion.segmentation.dictionary import sparse_code
+from cardiacmotion.segmentation.smooth_surface import nearby, posterior_mean
 from Testing import studies
 from Testing.studies import dice, figures
 
@@ -85,3 +86,10 @@ def test_sparse_coding_recovers_two_atoms():
     atoms = np.linalg.qr(np.random.default_rng(0).normal(size=(12, 12)))[0]
     chosen, weights, error = sparse_code((3 * atoms[7] - 2 * atoms[2] + 0.5 * atoms[4])[None], atoms)
     assert [*chosen[0], *weights[0], error[0]] == pytest.approx([7, 2, 3, -2, 0.25])
+
+
+def test_a_smooth_surface_under_gaussian_evidence_is_the_regression():
+    random, places = np.random.default_rng(0), np.linspace(-5, 5, 401)
+    covariance, seen = nearby(random.random((12, 3)), 1, 0.6), random.normal(0, 0.7, 12)
+    found = posterior_mean(np.zeros(12), covariance, places, -np.square(places - seen[:, None]) / 2 / 0.25)
+    assert found == pytest.approx(covariance @ np.linalg.solve(covariance + 0.25 * np.eye(12), seen), abs=0.02)

@@ -215,7 +215,6 @@ def test_the_wrong_kind_of_input_says_which_to_use(ends, files, refused, tmp_pat
         refused("give --view", "track", *sequence, "--labels", labels)
     refused("leave it out", "track", files[0], "--labels", files[1], "--view", "4ch")
     refused("leave it out", "track", files[1], "--labels", files[1], "--view", "4ch")
-    refused("only a cine plane", "track", clip, "--landmarks", files[2], "--view", "4ch")
     refused("neither works", "track", clip, "--labels", labels, "--view", "4ch", "--no-refine")
     ring = write_image(
         tmp_path / "ring.nii",
@@ -246,3 +245,23 @@ def test_a_real_clip_outlined_at_either_end(data):
         for phase, frame in (("ED", 0), ("ES", 19))
     )
     assert figures(last)[1:] == pytest.approx(figures(first)[1:], abs=3)
+
+
+def test_two_clicks(ends, from_ends):
+    frames, labels = ends
+    grid, marks = from_ends.ventricle.grid, {"apex": [43, 21, 0], "base": [41, 79, 0]}
+    drawn = cardiacmotion.outline(ImageSequence(frames[:, None], grid), marks, view="2ch").voxels[0]
+    assert dice(drawn == 1, labels == 1) > 0.92
+    assert dice(drawn == 2, labels == 2) > 0.8
+    for wrong, cause in (
+        ({"apex": marks["base"], "base": marks["apex"]}, "swapped"),
+        ({"apex": [60, 35, 0], "base": [66, 85, 0]}, "no wall"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            cardiacmotion.outline(ImageSequence(frames[:, None], grid), wrong, view="2ch")
+
+
+def test_a_heart_that_stands_still_is_not_made_to_beat(ends):
+    noise = np.random.default_rng(0).normal(0, 12, ends[0].shape) * (ends[0][0] > 0)
+    result = track(ends[0][[0, 0]] + noise, ends[1])
+    assert figures(result)[1:] == pytest.approx([0, 0, 0], abs=2)

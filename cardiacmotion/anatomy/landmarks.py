@@ -13,6 +13,10 @@ from cardiacmotion.errors import InputError
 NAMES = ("apex", "base", "anterior insertion", "inferior insertion")
 
 
+def needed_names(planar: bool) -> tuple[str, ...]:
+    return NAMES[:2] if planar else NAMES
+
+
 @dataclass(frozen=True, eq=False)
 class Landmarks:
     """LPS positions on the outlined frame, in the order of `NAMES`. A plane has no insertions."""
@@ -26,7 +30,7 @@ class Landmarks:
     def from_named(cls, points: Iterable[tuple[str, ArrayLike]], planar: bool = False) -> "Landmarks":
         """Pick them from a point list. Case, separators, an "RV" and the order do not matter."""
         named = [(set(re.findall("[a-z]+", label.lower())) - {"rv", "lv", "point"}, at) for label, at in points]
-        found, needed = [], NAMES[:2] if planar else NAMES
+        found, needed = [], needed_names(planar)
         for name in needed:
             spellings = (set(name.split()), {name.replace(" ", "")})
             matches = [np.asarray(at, float) for words, at in named if words in spellings]

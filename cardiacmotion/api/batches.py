@@ -46,17 +46,30 @@ def batch(
         if scheduler
         else partial(run_here, job=job, workers=workers)
     )
-    cohort = CohortOutput.of(run_batch(entries, folder, run, progress))
+    cohort = CohortOutput.of(run_batch(entries, folder, run, partial(_join, out=folder), progress))
     cohort.save()
     return cohort
 
 
 def _run_entry(entry: Entry, out: Path) -> str:
-    try:
+    def analyse() -> None:
         folder, fingerprint = out / entry.folder_name, entry.fingerprint()
         check_result_target(folder)
         files: dict[str, Any] = {name: paths[0] if len(paths) == 1 else paths for name, paths in entry.files.items()}
         replace(getattr(cardiacmotion, entry.method)(**files, **entry.settings), fingerprint=fingerprint).save(folder)
+
+    return _problem_of(analyse)
+
+
+def _join(entry: Entry, views: list[Entry], out: Path) -> str:
+    return _problem_of(
+        lambda: cardiacmotion.combine([out / view.folder_name for view in views]).save(out / entry.folder_name)
+    )
+
+
+def _problem_of(work: Callable[[], None]) -> str:
+    try:
+        work()
     except Exception as error:
         logger.debug("%s", anonymous_traceback(error))
         return describe_failure(error)

@@ -1,13 +1,14 @@
-"""`compare` and `markers`."""
+"""`compare`, `combine` and `markers`."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from cardiacmotion.api.inputs import ResultInput, as_result
-from cardiacmotion.api.outputs import File, MarkersOutput, SideBySideOutput
+from cardiacmotion.api.outputs import CombinationOutput, File, MarkersOutput, SideBySideOutput
 from cardiacmotion.errors import InputError
 from cardiacmotion.io.crystals import read_crystals
 from cardiacmotion.parallel import one_blas_thread
+from cardiacmotion.study.combination import combine_views
 from cardiacmotion.study.markers import compare_with_crystals
 from cardiacmotion.study.side_by_side import side_by_side
 
@@ -18,6 +19,12 @@ def compare(results: Sequence[ResultInput], names: Sequence[str] | None = None) 
     if len(results) < 2 or len(set(names)) != len(results) or len(names) != len(results):
         raise InputError("a comparison needs two or more results, and if they are named, a different name for each")
     return SideBySideOutput.of(side_by_side(names, map(as_result, results, names)))
+
+
+@one_blas_thread()
+def combine(results: Sequence[ResultInput]) -> CombinationOutput:
+    """Join two or three apical views of one heart, in any order."""
+    return CombinationOutput.of(combine_views([as_result(given, f"result {n}") for n, given in enumerate(results, 1)]))
 
 
 @one_blas_thread()

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from cardiacmotion.api.atlas_outputs import AtlasOutput, ComparisonOutput, SyntheticOutput
-from cardiacmotion.api.outputs import File, MarkersOutput, Output, ResultOutput, SideBySideOutput
+from cardiacmotion.api.outputs import CombinationOutput, File, MarkersOutput, Output, ResultOutput, SideBySideOutput
 from cardiacmotion.atlas.comparison import COMPARISON, load_comparison
 from cardiacmotion.atlas.storage import ATLAS, load_atlas
 from cardiacmotion.atlas.synthesis import SYNTHETIC, load_synthetic
 from cardiacmotion.io.folders import Format
+from cardiacmotion.study.combination import COMBINATION, load_combination
 from cardiacmotion.study.markers import MARKERS, load_markers
 from cardiacmotion.study.side_by_side import SIDE_BY_SIDE, load_side_by_side
 from cardiacmotion.study.storage import RESULT, load_result
@@ -21,10 +22,12 @@ _READERS: dict[Format, tuple[Callable[[Path], Any], type[Output]]] = {
     SIDE_BY_SIDE: (load_side_by_side, SideBySideOutput),
     SYNTHETIC: (load_synthetic, SyntheticOutput),
     RESULT: (load_result, ResultOutput),
+    COMBINATION: (load_combination, CombinationOutput),
 }
 
 
 def load(folder: File) -> Any:
     """The object whose `save` wrote a folder. It needs none of the files that it was made from."""
-    read, output = _READERS[next((kind for kind in _READERS if Path(folder, kind.index).exists()), RESULT)]
+    kinds = [kind for kind in _READERS if Path(folder, kind.index).exists()] or [RESULT]
+    read, output = _READERS[next((kind for kind in kinds if kind.is_in(Path(folder))), kinds[0])]
     return output.of(read(Path(folder)))

@@ -1,4 +1,4 @@
-"""`outline`: the cavity and the wall from four clicks."""
+"""`outline`: the cavity and the wall from four clicks, or two in a plane."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +24,10 @@ class DrawnOutline(Volume):
 
     def describe(self) -> list[str]:
         cavity, wall = (np.count_nonzero(self.voxels == label) * self.grid.voxel_ml for label in (CAVITY, WALL))
-        return [f"Cavity {cavity:.0f} ml, wall {wall:.0f} ml. Check the outline on the image before you use it."]
+        scale, unit = (10, "cm²") if self.grid.is_plane else (1, "ml")  # a plane's voxels are 1 mm thick
+        return [
+            f"Cavity {scale * cavity:.0f} {unit}, wall {scale * wall:.0f} {unit}. Check the outline before you use it."
+        ]
 
     def save(self, path: File) -> None:
         """Write a label image. It replaces only an outline that was written here and not edited since."""
@@ -46,10 +49,13 @@ def outline(
     long_axis: LongAxesInput = (),
     reference_frame: int | None = None,
     modality: str | None = None,
+    view: str | None = None,
     exclude_slices: str | None = None,
 ) -> DrawnOutline:
     """Draw the ventricle on one frame of a sequence, or on a single 3D image."""
-    settings = Settings(reference_frame=reference_frame, modality=modality, exclude_slices=exclude_slices, check=False)
+    settings = Settings(
+        reference_frame=reference_frame, modality=modality, view=view, exclude_slices=exclude_slices, check=False
+    )
     ventricle = read_subject(sequence, None, landmarks, settings, long_axis, moving=False).ventricle
     labels = ventricle.outline.labels_on(ventricle.grid).voxels
     return DrawnOutline(ventricle.shifts.align(labels[None], -1)[0], ventricle.grid)

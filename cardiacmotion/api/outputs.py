@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from cardiacmotion.cohort.table import Cohort
 from cardiacmotion.mrml import check_available
+from cardiacmotion.study.combination import Combination
 from cardiacmotion.study.markers import MarkerComparison
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.side_by_side import SideBySide
@@ -51,6 +52,13 @@ class SideBySideOutput(SideBySide, Output):
         from cardiacmotion.reports.side_by_side_report import save_side_by_side
 
         save_side_by_side(self, Path(folder))
+
+
+class CombinationOutput(Combination, Output):
+    def save(self, folder: File) -> None:
+        from cardiacmotion.reports.combination_report import save_combination
+
+        save_combination(self, Path(folder))
 
 
 class CohortOutput(Cohort, Output):

@@ -43,6 +43,10 @@ def compare(out: Path, **options: Any) -> None:
     _save(cardiacmotion.compare(**options), out)
 
 
+def combine(out: Path, **options: Any) -> None:
+    _save(cardiacmotion.combine(**options), out)
+
+
 def atlas_build(out: Path, **options: Any) -> None:
     from cardiacmotion.atlas.storage import ATLAS
 

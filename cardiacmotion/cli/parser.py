@@ -51,10 +51,10 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument("--scene", action="store_true", help="also write scene.mrb, which opens in Slicer")
         _settings(command, SETTINGS[name])
 
-    command = _command(commands, "outline", "draw the cavity and the wall from four landmarks")
+    command = _command(commands, "outline", "draw the cavity and the wall from four landmarks, or two in a plane")
     _study(command, labels=False)
     _long_axes(command)
-    _settings(command, Settings, "reference_frame", "modality", "exclude_slices")
+    _settings(command, Settings, "reference_frame", "modality", "view", "exclude_slices")
 
     command = _command(commands, "correct", "make a result follow points or outlines on more frames")
     command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
@@ -77,6 +77,9 @@ def build_parser() -> argparse.ArgumentParser:
     command = _command(commands, "compare", "set results of one subject side by side, such as rest and stress")
     command.add_argument("results", nargs="+", type=Path, metavar="RESULT", help="changes are from the first")
     command.add_argument("--names", nargs="+", metavar="NAME", help="a name for each result")
+
+    command = _command(commands, "combine", "join apical 2D views of one heart into one bull's-eye, GLS and biplane EF")
+    command.add_argument("results", nargs="+", type=Path, metavar="RESULT", help="two or three, each made with --view")
 
     _atlas_commands(
         commands.add_parser("atlas", help="population models").add_subparsers(required=True, metavar="COMMAND")

@@ -34,6 +34,8 @@ class Entry:
     method: str = ""
     files: dict[str, list[Path]] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+    views: tuple[str, ...] = ()
+    """Of a combination: the subjects whose results it joins."""
 
     @property
     def folder_name(self) -> str:
@@ -61,7 +63,15 @@ def read_manifest(path: Path) -> list[Entry]:
     rows = read_table(path, "the manifest", ("subject", "method", "sequence"))
     _check_columns([name for name in rows[0].cells if name])
     counts = Counter(row.text("subject").casefold() for row in rows)
-    return [_entry(row, path.resolve().parent, counts[row.text("subject").casefold()] > 1) for row in rows]
+    entries = [_entry(row, path.resolve().parent, counts[row.text("subject").casefold()] > 1) for row in rows]
+    planes = {entry.subject.casefold() for entry in entries if entry.settings.get("view")}
+    unjoined = "its sequence must name two or three subjects of the manifest that have a view, with ';' between"
+    return [
+        replace(entry, problem=entry.problem or unjoined)
+        if entry.method == "combine" and len(planes & set(map(str.casefold, entry.views))) < max(len(entry.views), 2)
+        else entry
+        for entry in entries
+    ]
 
 
 def _check_columns(names: list[str]) -> None:
@@ -81,6 +91,9 @@ def _entry(row: Row, folder: Path, repeated: bool) -> Entry:
         problems.append(f"{row.place} needs a subject, of at most 70 bytes")
     elif repeated:
         problems.append("the subject is in the manifest twice")
+    if method == "combine":
+        views = tuple(name.strip() for name in row.text("sequence").split(";") if name.strip())
+        return Entry(subject, row.text("group"), "; ".join(problems), method, views=views)
     if not row.text("sequence") or not (row.text("labels") or row.text("landmarks")):
         problems.append("it needs a sequence, and labels or landmarks")
     files = {column: _files(row, column, folder) for column in FILE_COLUMNS if row.text(column)}
@@ -90,7 +103,7 @@ def _entry(row: Row, folder: Path, repeated: bool) -> Entry:
     ]
     settings = {}
     if method not in ("track", "fit"):
-        problems.append("its method must be track or fit")
+        problems.append("its method must be track, fit or combine")
     else:
         try:
             settings = _settings(row, method)

@@ -36,6 +36,9 @@ class Format:
             raise InputError(f"{role} is missing, damaged or not a {self.name}: it has no readable {self.index}")
         return self.checked(index, role)
 
+    def is_in(self, folder: Path) -> bool:
+        return self._index(folder) is not None
+
     def checked(self, index: dict[str, Any], role: str) -> dict[str, Any]:
         if index["format_version"] > self.version:
             raise InputError(f"{role} is in format {index['format_version']}; update CardiacMotion to open it")

@@ -7,7 +7,7 @@ from typing import Any
 
 import slicer
 
-from cardiacmotion.anatomy.landmarks import NAMES as LANDMARKS
+from cardiacmotion.anatomy.landmarks import needed_names
 from cardiacmotion.errors import InputError
 
 Node = Any
@@ -148,10 +148,10 @@ def table_rows(table: Node) -> list[dict[str, str]]:
     return [{name: table.GetCellText(row, n) for n, name in enumerate(names)} for row in range(table.GetNumberOfRows())]
 
 
-def add_landmarks(scene: Node) -> Node:
+def add_landmarks(scene: Node, planar: bool = False) -> Node:
     points = scene.AddNewNodeByClass("vtkMRMLMarkupsFiducialNode", scene.GenerateUniqueName("Landmarks"))
     points.CreateDefaultDisplayNodes()
-    for name in LANDMARKS:
+    for name in needed_names(planar):
         points.UnsetNthControlPointPosition(points.AddControlPoint([0.0, 0.0, 0.0], name))
     points.SetFixedNumberOfControlPoints(True)
     return points

@@ -1,11 +1,14 @@
 """Outlines as nodes that the user can edit."""
 
+from itertools import product
+
 import numpy as np
 
+from cardiacmotion.anatomy.apical import apical_axes, long_axis
 from cardiacmotion.anatomy.axes import find_axes
 from cardiacmotion.anatomy.boundary import boundary_between
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle
-from cardiacmotion.arrays import length
+from cardiacmotion.arrays import length, unit
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.mrml.building import fill_points, segmentation_node
@@ -34,18 +37,24 @@ def add_sample(scene: Node, study: Study, modality: str) -> tuple[Node, Node, No
 
 
 def add_handles(node: Node, sequence: Node) -> Node:
-    """On both surfaces: six around each of four levels."""
+    """On both surfaces: six around each of four levels, or the two that a plane cuts."""
     outline = _outline(node, sequence_grid(sequence))
-    axes, points = find_axes(outline, None), {}
+    grid, points = outline.labels.grid, {}
+    if grid.is_plane:
+        apex, base = long_axis(outline, None)
+        axes = apical_axes(apex, base, unit(np.cross(grid.steps_lps[0], base - apex)), None)
+    else:
+        axes = find_axes(outline, None)
+    turns = np.linspace(0, 2 * np.pi, 2 if grid.is_plane else 6, endpoint=False)
     for name, labels in zip(SURFACES, ((CAVITY, WALL), (WALL, 0)), strict=True):
         faces = boundary_between(outline.labels, *labels)
         surface = faces.centres_lps[np.abs(faces.normals @ axes.directions_lps[2]) < 0.7]
         x, y, z = axes.to_heart(surface).T
-        for number, (level, turn) in enumerate(np.ndindex(4, 6)):
+        for number, (level, turn) in enumerate(product(range(4), turns)):
             apart = np.stack(
                 [
                     z - (0.2 + 0.21 * level) * axes.length_mm,
-                    20 * np.angle((x + 1j * y) / np.exp(1j * turn * np.pi / 3)),
+                    20 * np.angle((x + 1j * y) / np.exp(1j * turn)),
                 ],
                 -1,
             )

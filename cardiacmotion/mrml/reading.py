@@ -86,8 +86,8 @@ def read_points_node(node: Node) -> list[tuple[str, Array]]:
     return points
 
 
-def read_landmarks_node(node: Node) -> Landmarks:
-    return Landmarks.from_named(read_points_node(node))
+def read_landmarks_node(node: Node, planar: bool = False) -> Landmarks:
+    return Landmarks.from_named(read_points_node(node), planar)
 
 
 def _volume(node: Node, world: Array) -> Volume:

@@ -1,4 +1,4 @@
-"""Whether an echo's speckle lasts from one frame to the next, judged from the clip itself."""
+"""What an echo can show, judged from the clip itself: speckle that lasts, and the mitral annulus."""
 
 import numpy as np
 
@@ -40,8 +40,12 @@ def annulus_contrast(images: ScaleSpace, wall: Wall) -> float:
     return float(np.ptp(profiles, axis=1).max() / (np.abs(profiles[2, :3] - profiles[0, :3]).mean() + 1e-9))
 
 
-def follows_speckle(images: ScaleSpace, wall: Wall) -> bool:
-    """Borders take its place only where it does not last and the annulus shows."""
-    if images.grid.is_plane or not images.textured:
-        return images.textured
-    return persistence(images, wall) > LEAST_PERSISTENCE or annulus_contrast(images, wall) < LEAST_ANNULUS_CONTRAST
+def speckle_lasts(images: ScaleSpace, wall: Wall) -> bool:
+    """Whether it shows the wall turn and shear. A plane's figures do not need that."""
+    return images.textured and (images.grid.is_plane or persistence(images, wall) > LEAST_PERSISTENCE)
+
+
+def annulus_hidden(images: ScaleSpace, wall: Wall) -> bool:
+    """Whether it is echo in which nothing shows how far the base descends."""
+    few = images.textured and not images.grid.is_plane and len(images) < FEWEST_FRAMES
+    return few and annulus_contrast(images, wall) < LEAST_ANNULUS_CONTRAST

@@ -31,7 +31,12 @@ def save_cohort(found: Cohort) -> None:
 
 
 def _strip(result: Path) -> str:
-    """Three planes, or a 2D clip's one, at end-diastole, then at end-systole, with their contours."""
+    """Three planes, or a 2D clip's one, at end-diastole, then at end-systole, with their contours.
+
+    A combination has none of its own.
+    """
+    if not (result / ARRAYS).exists():
+        return ""
     with reading_archive(result / ARRAYS, "a result") as arrays:
         shown = [0, 1, 3] if len(arrays["view_corners_lps"]) > 1 else [0]
         grey, labels = (

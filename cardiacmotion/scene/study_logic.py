@@ -64,9 +64,9 @@ class StudyLogic:
         arguments = {"modality": self.sample, "family": family}
         return self._run(sample_study, arguments, lambda study: add_sample(self.scene, study, self.sample), wait)
 
-    def createLandmarks(self) -> Node:
-        """A point list with the four names, none of them placed yet."""
-        return add_landmarks(self.scene)
+    def createLandmarks(self, view: str | None = None) -> Node:
+        """A point list with the four names, or the two of an apical `view`, none of them placed yet."""
+        return add_landmarks(self.scene, bool(view))
 
     def drawOutline(
         self, sequence: Node, landmarks: Node, reference_frame: int = 0, wait: bool = True, **settings: Any
@@ -81,7 +81,7 @@ class StudyLogic:
             images, reference_frame = images.part(range(reference_frame, reference_frame + 1)), 0
         arguments = {
             "sequence": images,
-            "landmarks": read_landmarks_node(landmarks),
+            "landmarks": read_landmarks_node(landmarks, bool(settings.get("view"))),
             "reference_frame": reference_frame,
         }
         return self._run(
@@ -121,7 +121,7 @@ class StudyLogic:
         arguments = {
             "sequence": reading.read_sequence_node(sequence),
             "labels": outline and reading.read_labels_node(outline, "the outline"),
-            "landmarks": landmarks and reading.read_landmarks_node(landmarks),
+            "landmarks": landmarks and reading.read_landmarks_node(landmarks, bool(settings.get("view"))),
             "points": points and reading.read_points_node(points),
             "regions": regions and reading.read_labels_node(regions, "the regions"),
             "labels_at": {t: reading.read_labels_node(node, "an outline") for t, node in (labels_at or {}).items()},
@@ -209,6 +209,10 @@ class StudyLogic:
     def compareResults(self, results: Sequence[Group | Node]) -> Any:
         """Rest against stress: the engine's comparison, with its `table` and `save`."""
         return cardiacmotion.compare([self.getResult(result) for result in results])
+
+    def combineResults(self, results: Sequence[Group | Node]) -> Any:
+        """Apical views of one heart: the engine's combination, with its `summary` and `save`."""
+        return cardiacmotion.combine([self.getResult(result) for result in results])
 
     def _show(self, result: Any, sequence: Node | None, earlier: list[Group]) -> Group:
         from cardiacmotion.mrml.result_nodes import add_result

@@ -43,6 +43,10 @@ class Evidence:
     """Whether the mitral annulus was followed."""
     twist_error_degrees: float = np.inf
     """Of a wall with no texture: the standard error from what turns with it, or infinity."""
+    annulus_hidden: bool = False
+    """Of echo: neither speckle nor the annulus shows the wall shorten."""
+    timing_hidden: bool = False
+    """Of a stitched clip: it is unknown how far its beats are out of step."""
     drawn_regions: dict[str, Array]
     """The share of each of the mesh's cells in each region that the user drew."""
 
@@ -85,6 +89,8 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
     ed, es = _phases(volumes[:, 0], motion.reference_frame, settings)
     nodes = motion.trajectories(mesh.nodes_lps)
     cells = cell_strain(nodes, ed, settings.strain, settings.layer, evidence.textured and not one_plane)
+    if evidence.annulus_hidden:
+        cells[:] = np.nan
     if one_plane:
         cells[..., [COMPONENTS.index("circumferential"), COMPONENTS.index("area")]] = np.nan
     in_view = cells_in_view(ventricle.axes, ventricle.grid)
@@ -98,6 +104,7 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
     found.left_out |= {f"region {name}": why for name, why in region_gaps.items()}
 
     untracked = GLOBAL in segment_gaps and "the images do not show most of the wall well enough to track"
+    untracked = untracked or (evidence.annulus_hidden and "neither speckle nor the annulus shows the wall shorten")
     unoriented = not ventricle.axes.oriented and (
         "the two walls cannot be told apart"
         if one_plane
@@ -152,8 +159,9 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
     few = frames < FEWEST_FRAMES and f"timing needs at least {FEWEST_FRAMES} frames"
     partial = not evidence.closed and "the clip is not one whole beat"
     gaps = bool(set(segment_gaps) - {str(APEX)}) and "it needs all of segments 1 to 16"
+    stitched = evidence.timing_hidden and "the clip is stitched from beats that may be out of step"
     index = dyssynchrony_percent(segment_volumes_ml(nodes[:, 0], mesh), ed)
-    found.report({"dyssynchrony_percent": index}, one_plane, few, partial, unoriented, gaps)
+    found.report({"dyssynchrony_percent": index}, one_plane, few, partial, unoriented, gaps, stitched)
     if few:
         found.left_out["peaks and their times"] = few
     elif evidence.times_ms is None:

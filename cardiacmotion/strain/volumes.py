@@ -5,7 +5,7 @@ import numpy as np
 from cardiacmotion.anatomy.apical import mitral_hinges
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline
 from cardiacmotion.anatomy.ventricle import Ventricle
-from cardiacmotion.arrays import Array, length, unit
+from cardiacmotion.arrays import Array, dot, length, unit
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import threaded_map
 
@@ -15,7 +15,7 @@ DISCS = 20
 def chamber_volumes(ventricle: Ventricle, motion: Motion) -> Array:
     """(frames, 2): the cavity's and the wall's volumes in ml. A plane does not give the wall's."""
     if ventricle.grid.is_plane:
-        return np.column_stack([disc_volumes(ventricle, motion), np.full(len(motion), np.nan)])
+        return np.column_stack([simpson_ml(*[discs_mm(ventricle, motion)] * 2), np.full(len(motion), np.nan)])
     return carry_volumes(ventricle.outline, motion)
 
 
@@ -34,22 +34,30 @@ def carry_volumes(outline: Outline, motion: Motion) -> Array:
     return np.array(threaded_map(lambda frame: contents @ motion.volume_ratios(frame).ravel(), range(len(motion))))
 
 
-def disc_volumes(ventricle: Ventricle, motion: Motion) -> Array:
-    """(frames,): a plane's cavity in ml by the method of discs, V = pi / 4 * h * sum of d^2.
+def simpson_ml(first: Array, second: Array) -> Array:
+    """The method of discs, V = pi / 4 * L / 20 * sum of a b, from two planes' `discs_mm`, or from one's twice.
 
-    The discs lie across the line from the apex to the middle of the mitral valve. Each diameter d is the cavity's area
-    between the disc's faces over their distance h, from Green's theorem on the carried contour.
+    L is the greater of their lengths (Lang et al., J Am Soc Echocardiogr 28(1), 2015).
+    """
+    return np.pi / 4 * np.maximum(first[:, -1], second[:, -1]) / DISCS * dot(first[:, :-1], second[:, :-1]) / 1000
+
+
+def discs_mm(ventricle: Ventricle, motion: Motion) -> Array:
+    """(frames, `DISCS` + 1): the diameters of a plane's cavity from its apex, and then its length.
+
+    The discs lie across the line from the apex to the middle of the mitral valve. Each diameter is the cavity's area
+    between the disc's faces over their distance, from Green's theorem on the carried contour.
     """
     outline, normal = ventricle.outline, ventricle.grid.steps_lps[0]
     contour = outline.boundary()
     halves = np.cross(normal, contour.normals) * contour.areas_mm2[:, None] / 2
     ends = motion.trajectories(contour.centres_lps + np.stack([-halves, halves]))
     apexes = motion.trajectories(ventricle.axes.apex_lps)
-    volumes = []
+    discs = []
     for points, apex, base in zip(ends, apexes, motion.trajectories(mitral_hinges(outline)).mean(axis=1), strict=True):
         along, height = unit(base - apex), length(base - apex) / DISCS
         faces = np.concatenate([[-np.inf], height * np.arange(1, DISCS), [np.inf]])[:, None]
         start, end = (np.clip((part - apex) @ along, faces[:-1], faces[1:]) for part in points)
         areas = (end - start) @ ((points.mean(axis=0) - apex) @ np.cross(normal, along))
-        volumes.append(np.pi / 4 * np.square(areas).sum() / height / 1000)
-    return np.array(volumes)
+        discs.append([*np.abs(areas) / height, DISCS * height])
+    return np.array(discs)

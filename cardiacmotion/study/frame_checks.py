@@ -9,7 +9,7 @@ from cardiacmotion.imaging.scales import Scale
 from cardiacmotion.imaging.view import View
 
 SHUFFLED_ABOVE = 0.7
-"""The mean squared difference between neighbouring frames, over that between any two. It is 1 in a chance order."""
+"""The mean squared difference between neighbouring frames, over that between any two, less noise. By chance it is 1."""
 JUMP_ABOVE, FEWEST_TO_SHOW_JUMP = 0.38, 14
 """The largest of those between neighbours, over the largest of all. In 13 sound clips it was at most 0.21."""
 OUT_OF_STEP_ABOVE = 0.15
@@ -27,7 +27,8 @@ def check_frame_order(blurred: Scale) -> None:
     products = (frames @ frames.T).astype(float)
     apart = np.diag(products) + np.diag(products)[:, None] - 2 * products
     steps, usual = np.diagonal(apart, 1), np.median(np.diagonal(apart, 1))
-    if steps.mean() > SHUFFLED_ABOVE * apart.sum() / (apart.size - len(apart)):
+    noise = np.sort(apart, axis=1)[:, 1].mean()  # what even the most alike frames differ by
+    if steps.mean() - noise > SHUFFLED_ABOVE * (apart.sum() / (apart.size - len(apart)) - noise):
         raise InputError("the frames are not in order of time: each is no more like the next than like any other")
     if len(frames) >= FEWEST_TO_SHOW_JUMP and steps.max() - usual > JUMP_ABOVE * (apart.max() - usual):
         raise InputError(

@@ -6,16 +6,17 @@ from operator import itemgetter
 
 import numpy as np
 
-from cardiacmotion.anatomy.outline import CAVITY
+from cardiacmotion.anatomy.outline import CAVITY, WALL
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.overlays import without_overlays
 from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_BEAT
 from cardiacmotion.polyaffine.projection import project
 from cardiacmotion.progress import Progress, part
 from cardiacmotion.registration.extension import motion_grid
-from cardiacmotion.registration.persistence import follows_speckle
+from cardiacmotion.registration.persistence import annulus_hidden, speckle_lasts
 from cardiacmotion.settings import Settings, TrackSettings
 from cardiacmotion.strain.curves import drawn_shares
 from cardiacmotion.strain.measures import Evidence, measure
@@ -32,7 +33,8 @@ MOST_REGIONS = 255
 POINTS_BEYOND_MM = 15.0
 """Past the motion's grid, points move as its edge does."""
 PART_OF_BEAT = "The last frame does not lead back to the first, so the clip was tracked as part of a beat."
-NO_SPECKLE = "The speckle does not last from frame to frame, so the borders and the mitral annulus were followed."
+NO_SPECKLE = "The speckle does not last from frame to frame, so the motion rests on the borders and the annulus."
+STITCHED = "The clip is stitched from several beats. Where a seam shows them out of step or apart, that is allowed for."
 STACK_ALONE = (
     "GLS is the least certain figure: with no long-axis view in the fit, it is inferred from the slices, and not seen."
 )
@@ -72,6 +74,8 @@ def analyse(
 def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array], progress: Progress) -> Result:
     """The subject's frames are one beat's. `regions` are those of `Evidence`."""
     exam = subject.exam
+    if exam.outlined.kind == "plane" and exam.modality.speckle:
+        exam = replace(exam, views=(without_overlays(exam.outlined),))
     ventricle, reference = subject.ventricle, settings.reference_frame or 0
     aligned = replace(exam, views=tuple(view.aligned() for view in exam.views))
     fit = prepare_fit(aligned, subject.wall, reference, subject.contours)
@@ -84,7 +88,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
 
     progress("Measuring strain", 0.85)
     motion, ventricle = estimate.motion, replace(ventricle, mesh=estimate.mesh or ventricle.mesh)
-    speckled = follows_speckle(images, subject.wall)
+    speckled = speckle_lasts(images, subject.wall)
     quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images, cycle, speckled)
     quality *= border_quality(ventricle.outline, motion, aligned.outlined, exam.modality)
     if estimate.clarity is not None:
@@ -97,6 +101,8 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         drawn_regions=regions,
         hinges=(fit.hinges is not None and settings.refine) or images.textured,
         twist_error_degrees=estimate.twist_error_degrees,
+        annulus_hidden=annulus_hidden(images, subject.wall),
+        timing_hidden=bool(images.stitching and images.stitching.hides_timing(ventricle.outline.points_lps(WALL))),
     )
     measures = measure(motion, ventricle, evidence, settings)
     if settings.check and measures.figures["ef_percent"] is not None and not is_one_beat(measures.volumes_ml[:, 0]):
@@ -120,6 +126,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         snapshots=take_snapshots(aligned.views, ventricle, motion, (measures.ed_frame, measures.es_frame)),
         notes=(PART_OF_BEAT,) * open_clip
         + (NO_SPECKLE,) * (images.textured and not speckled)
+        + (STITCHED,) * bool(images.stitching)
         + (STACK_ALONE,) * (exam.outlined.kind == "stack" and not evidence.hinges),
         corrections=subject.contours,
         sequence=exam.outlined,

@@ -11,6 +11,7 @@ from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.anatomy.wall import fit_wall
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.modality import decide_modality
+from cardiacmotion.imaging.overlays import without_overlays
 from cardiacmotion.imaging.view import Exam, View
 from cardiacmotion.progress import silent
 from cardiacmotion.registration.constraints import ContourPoints
@@ -30,7 +31,7 @@ def with_images(found: Result, view: View) -> Result:
     if len(view) < found.frames.stop or not view.grid.matches(found.ventricle.grid):
         raise InputError("the images are not this result's: their size, position or number of frames is another")
     view = replace(view.finite()[0].without(found.settings.excluded), shifts=found.ventricle.shifts).part(found.frames)
-    kept = found.snapshots
+    kept, view = found.snapshots, without_overlays(view) if view.kind == "plane" and found.modality == "echo" else view
     again = snapshot_images(view.aligned(), snapshot_points(kept.corners_lps, view.grid)[:3], kept.frames)
     if not np.corrcoef(again.ravel(), kept.images[:, :3].ravel())[0, 1] > LEAST_LIKENESS:
         raise InputError("the images are not this result's: they show something else")

@@ -26,7 +26,7 @@ from cardiacmotion.study.migrations import corrected_frames, migrated, stored_co
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import Snapshots
 
-RESULT = Format("CardiacMotion result", "summary.json", 3)
+RESULT = Format("CardiacMotion result", "summary.json", 4)
 ARRAYS = "result.npz"
 
 
@@ -54,9 +54,11 @@ def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
         "textured": evidence.textured,
         "hinges": evidence.hinges,
         "twist_error_degrees": evidence.twist_error_degrees,
+        "annulus_hidden": evidence.annulus_hidden,
+        "timing_hidden": evidence.timing_hidden,
         "region_shares": list(evidence.drawn_regions.values()),
-        **_curve_arrays("segment", measures.segments),
-        **_curve_arrays("region", measures.regions),
+        **curve_arrays("segment", measures.segments),
+        **curve_arrays("region", measures.regions),
         "figure_names": list(measures.figures),
         "volumes_ml": measures.volumes_ml,
         "twist_degrees": measures.twist_degrees,
@@ -126,6 +128,8 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
                 textured=bool(arrays["textured"]),
                 hinges=bool(arrays.get("hinges", False)),  # neither is in versions 1 and 2
                 twist_error_degrees=float(arrays.get("twist_error_degrees", np.inf)),
+                annulus_hidden=bool(arrays.get("annulus_hidden", False)),  # nor are these in version 3
+                timing_hidden=bool(arrays.get("timing_hidden", False)),
                 drawn_regions=dict(zip(measures.regions.names, arrays["region_shares"], strict=True)),
             ),
             measures=measures,
@@ -190,5 +194,5 @@ def _polyaffine_arrays(polyaffine: Polyaffine) -> dict[str, ArrayLike | None]:
     }
 
 
-def _curve_arrays(name: str, curves: Curves) -> dict[str, ArrayLike]:
+def curve_arrays(name: str, curves: Curves) -> dict[str, ArrayLike]:
     return {f"{name}_names": curves.names, f"{name}_strain": curves.strain, f"{name}_quality": curves.quality}

@@ -17,14 +17,6 @@ def result_tables(result: Result) -> dict[str, Table]:
     times = np.full(len(frames), np.nan) if result.evidence.times_ms is None else result.evidence.times_ms
     when = {"frame": frames, "time_ms": times}
 
-    def strain(key: str, curves: Curves) -> Table:
-        return {
-            **{name: np.repeat(values, len(curves.names)) for name, values in when.items()},
-            key: curves.names * len(frames),
-            **{f"{name}_percent": curves.strain[..., n].ravel() for n, name in enumerate(COMPONENTS)},
-            "quality": curves.quality.ravel(),
-        }
-
     def peaks(key: str, curves: Curves) -> Table:
         return {
             key: [name for name in curves.names for _ in COMPONENTS],
@@ -34,19 +26,32 @@ def result_tables(result: Result) -> dict[str, Table]:
         }
 
     tables = {
-        "strain": strain("segment", measures.segments),
+        "strain": strain_table("segment", measures.segments, when),
         "peaks": peaks("segment", measures.segments),
         "volumes": when | {"cavity_ml": measures.volumes_ml[:, 0], "myocardium_ml": measures.volumes_ml[:, 1]},
     }
     if measures.figures["twist_degrees"] is not None:
         tables["twist"] = when | {"twist_degrees": measures.twist_degrees}
     if measures.regions.names:
-        tables |= {"regions": strain("region", measures.regions), "region-peaks": peaks("region", measures.regions)}
+        tables |= {
+            "regions": strain_table("region", measures.regions, when),
+            "region-peaks": peaks("region", measures.regions),
+        }
     if result.polyaffine:
         tables["polyaffine"] = _polyaffine_table(result.polyaffine, frames)
     if result.beats:
         tables["beats"] = {name: [beat[name] for beat in result.beats] for name in result.beats[0]}
     return tables
+
+
+def strain_table(key: str, curves: Curves, when: Table) -> Table:
+    """`when` has the frames and their times."""
+    return {
+        **{name: np.repeat(values, len(curves.names)) for name, values in when.items()},
+        key: curves.names * len(curves.strain),
+        **{f"{name}_percent": curves.strain[..., n].ravel() for n, name in enumerate(COMPONENTS)},
+        "quality": curves.quality.ravel(),
+    }
 
 
 def _polyaffine_table(polyaffine: Polyaffine, frames: Array) -> Table:

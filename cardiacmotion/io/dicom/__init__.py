@@ -1,1 +1,1 @@
-"""DICOM cine stacks and 3D echo. Only geometry, times and pixels are kept from the files."""
+"""DICOM cine stacks and echo. Only geometry, times and pixels are kept from the files."""

@@ -131,10 +131,15 @@ def _is_special(find: Callable[..., Any]) -> bool:
 
 
 def stored_pixels(path: Path) -> tuple[Array, bool]:
-    """(pages, rows, columns), and whether they are rescaled already. ITK has the JPEG decoders, and rescales."""
+    """(pages, rows, columns), and whether they are rescaled already."""
     data = pydicom.dcmread(path)
     syntax = data.file_meta.TransferSyntaxUID
     if data.PixelData and syntax.is_compressed and syntax != pydicom.uid.RLELossless:
-        with muted():
-            return sitk.GetArrayFromImage(sitk.ReadImage(path, imageIO="GDCMImageIO")), True
+        return decoded_by_itk(path), True
     return data.pixel_array.reshape(-1, data.Rows, data.Columns), False
+
+
+def decoded_by_itk(path: Path) -> Array:
+    """It has every JPEG decoder. It also rescales, and turns colours into red, green and blue."""
+    with muted():
+        return sitk.GetArrayFromImage(sitk.ReadImage(path, imageIO="GDCMImageIO"))

@@ -12,23 +12,25 @@ from scipy import ndimage
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid
+from cardiacmotion.imaging.planes import GIVE_VIEW
 from cardiacmotion.imaging.sequence import believable_times, check_size
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.dicom.planes import Plane, decoding, planes_of, stored_pixels
 from cardiacmotion.io.dicom.stacks import Cine, choose_plane, choose_stack, cines_across, commonest_matrix, series_name
+from cardiacmotion.io.dicom.ultrasound import read_clip
 
 PHILIPS_SLICES, PHILIPS_SLICE_CM = (0x3001, 0x1001), (0x3001, 0x1003)
 
 
 def read_dicom(paths: list[Path], planar: bool = False) -> View:
     """Files that are not DICOM, and images that are not part of the sequence, are passed over."""
-    planes, cartesian, ultrasound = [], [], False
+    planes, cartesian, ultrasound = [], [], []
     for path in paths:
         if not path.is_file() or not is_dicom(path):
             continue
         with decoding():
             header = pydicom.dcmread(path, stop_before_pixels=True)
-            ultrasound |= header.get("Modality") == "US"
+            ultrasound += [(path, header)] * (header.get("Modality") == "US" and "Rows" in header)
             cartesian += [path] * (PHILIPS_SLICES in header and PHILIPS_SLICE_CM in header)
             planes += planes_of(path, header)
     if len(cartesian) > 1:
@@ -36,11 +38,14 @@ def read_dicom(paths: list[Path], planar: bool = False) -> View:
     if cartesian:
         with decoding():
             return _philips_cartesian(cartesian[0])
+    if ultrasound and planar and not planes:
+        with decoding():
+            return read_clip(ultrasound)
     if ultrasound and not planes:
         raise InputError(
-            "the ultrasound DICOM is a 2D clip, or keeps its volumes in the vendor's closed format. Export 3D volumes "
-            "instead: Cartesian DICOM from Philips QLAB, or a .seq.nrrd through SlicerHeart's importers. Save a 2D "
-            "clip as NIfTI or NRRD, and give --view"
+            "the ultrasound DICOM is a 2D clip, or keeps its volumes in the vendor's closed format. For a 2D clip, "
+            f"{GIVE_VIEW}. Export 3D volumes as Cartesian DICOM from Philips QLAB, or as a .seq.nrrd through "
+            "SlicerHeart's importers"
         )
     if not planes:
         raise InputError(

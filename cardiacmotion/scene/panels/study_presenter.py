@@ -7,6 +7,7 @@ import numpy as np
 from vtk.util.numpy_support import vtk_to_numpy
 
 from cardiacmotion.anatomy.landmarks import NAMES as LANDMARKS
+from cardiacmotion.anatomy.landmarks import needed_names
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.mrml import display
@@ -75,10 +76,16 @@ class StudyPresenter(Presenter):
         if self.node("landmarks") and (missing := self._unplaced()):
             return _("Place the landmark '{name}'.").format(name=missing[0])
         if not self.node("outline") and not self.node("landmarks"):
-            return _("Place the four landmarks, or choose an outline.")
+            return _("Place the landmarks, or choose an outline.")
         return self.settings_problem(self.kind)
 
+    @property
+    def can_draw(self) -> bool:
+        return bool(self.node("sequence") and self.node("landmarks") and not self._unplaced())
+
     def guidance(self) -> str:
+        if not self.node("landmarks") and self.value("view"):
+            return _("One view needs two clicks, or an outline.")
         if not self.node("landmarks"):
             return _("Without landmarks there are only global values, unless the outline has the right ventricle.")
         hints = (
@@ -158,7 +165,7 @@ class StudyPresenter(Presenter):
         else:
             self.use_shown_frame()
         if not (self.node("landmarks") and self._unplaced()):
-            self.choose("landmarks", self.logic.createLandmarks())
+            self.choose("landmarks", self.logic.createLandmarks(self.value("view")))
         place_points(self.node("landmarks"))
 
     def draw_outline(self) -> None:
@@ -168,7 +175,7 @@ class StudyPresenter(Presenter):
             self.node("landmarks"),
             self.value("reference_frame", 0),
             wait=False,
-            exclude_slices=self.value("exclude_slices"),
+            **{name: self.value(name) for name in ("modality", "view", "exclude_slices")},
         )
         self.start(job, self._use_outline)
 
@@ -259,4 +266,6 @@ class StudyPresenter(Presenter):
             for n in numbers
             if points.GetNthControlPointPositionStatus(n) != points.PositionDefined
         ]
-        return waiting if len(numbers) >= len(LANDMARKS) else list(LANDMARKS[len(numbers) :])
+        needed = needed_names(bool(self.value("view")))
+        waiting = [name for name in waiting if name in needed or name not in LANDMARKS]
+        return waiting if len(numbers) >= len(needed) else list(needed[len(numbers) :])

@@ -114,7 +114,7 @@ class StudyView:
             "\n".join(view.GetName() for view in presenter.long_axes) or _("None: GLS is then less certain.")
         )
         ui.placeButton.setEnabled(sequence is not None)
-        ui.drawButton.setEnabled(bool(sequence and landmarks and landmarks.GetNumberOfDefinedControlPoints() >= 4))
+        ui.drawButton.setEnabled(presenter.can_draw)
         for button in (ui.dragButton, ui.editButton):
             button.setEnabled(sequence is not None and is_a(outline, "vtkMRMLSegmentationNode"))
         ui.dragButton.setChecked(handles is not None)

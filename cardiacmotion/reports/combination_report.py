@@ -1,0 +1,54 @@
+"""The folder of a combination of apical views."""
+
+from pathlib import Path
+
+import numpy as np
+
+from cardiacmotion.io.archive import write_archive
+from cardiacmotion.io.table_writing import write_table
+from cardiacmotion.reports.drawing import PLOT, data_url, panels, strain_bullseyes, style_plot
+from cardiacmotion.reports.pages import render
+from cardiacmotion.reports.result_report import DEFINITIONS, FIGURES, RING_COLOURS
+from cardiacmotion.strain.curves import GLOBAL
+from cardiacmotion.study.combination import COMBINATION, COMBINED_ARRAYS, Combination
+from cardiacmotion.study.snapshots import VIEWS
+from cardiacmotion.study.storage import curve_arrays
+from cardiacmotion.study.tables import strain_table
+
+
+def save_combination(found: Combination, out: Path) -> None:
+    when, curves = {"frame": np.array(found.frames), "time_ms": found.times_ms}, found.segments
+    titles = {2: "Longitudinal strain, %", 0: "Transverse strain, %"}
+    with COMBINATION.writing(out, found.summary) as draft:
+        write_table(draft / "strain.csv", strain_table("segment", curves, when))
+        write_table(
+            draft / "volumes.csv", when | {"cavity_ml": found.cavity_ml, "myocardium_ml": [None] * len(found.frames)}
+        )
+        write_archive(
+            draft / COMBINED_ARRAYS,
+            curve_arrays("segment", curves) | {"cavity_ml": found.cavity_ml, "times_ms": found.times_ms},
+        )
+        render(
+            "combination.html",
+            draft / "report.html",
+            summary=found.summary,
+            figures={name: title for name, title in FIGURES.items() if found.summary.get(name) is not None},
+            views=VIEWS,
+            definition=DEFINITIONS[found.summary["settings"]["strain"]],
+            bullseyes=strain_bullseyes(found.at_end_systole[:17], curves.poor(), titles),
+            curves=_curves(found),
+        )
+
+
+def _curves(found: Combination) -> str:
+    timed = np.isfinite(found.times_ms).all()
+    x, (figure, ((strain, volume),)) = found.times_ms if timed else found.frames, panels(1, 2, 2.8, PLOT)
+    for curve, colour in zip(found.segments.strain[:, :16, 2].T, RING_COLOURS, strict=False):
+        strain.plot(x, curve, color=colour, linewidth=0.8, alpha=0.75)
+    for axes, title, values in (
+        (strain, "Longitudinal strain, %", found.segments[GLOBAL][:, 2]),
+        (volume, "Biplane volume, ml", found.cavity_ml),
+    ):
+        axes.plot(x, values, ".-", color="black", linewidth=2)
+        style_plot(axes, title, "ms" if timed else "frame")
+    return data_url(figure)

@@ -1,0 +1,163 @@
+"""Two or three apical views of one heart, joined into one bull's-eye, one GLS and a biplane EF."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.formatting import figure_text, json_number
+from cardiacmotion.io.archive import reading_archive
+from cardiacmotion.io.folders import Format
+from cardiacmotion.strain.curves import GLOBAL, SEGMENT_ROWS, Curves
+from cardiacmotion.strain.volumes import discs_mm, simpson_ml
+from cardiacmotion.study.result import Result
+from cardiacmotion.study.storage import stored_curves
+
+COMBINATION = Format("CardiacMotion combination of views", "summary.json", 1)
+COMBINED_ARRAYS = "combination.npz"
+ORDER = ("4ch", "2ch", "3ch")
+"""The first two that have volumes give the discs."""
+FORESHORTENED, OTHER_HEART = 0.1, 0.25
+"""By how much the two views' lengths may differ before there is a warning, and before volumes are left out."""
+NOT_IN_PLANES = ("mass_g", "gcs_percent", "grs_percent", "twist_degrees")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Combination:
+    """Its frames are those of its first view. The others are brought to the same share of systole or of diastole."""
+
+    summary: dict[str, Any]
+    """What `summary.json` holds."""
+    segments: Curves
+    cavity_ml: Array
+    times_ms: Array
+
+    @property
+    def frames(self) -> range:
+        return range(self.summary["first_frame"], self.summary["first_frame"] + self.summary["frames"])
+
+    @property
+    def at_end_systole(self) -> Array:
+        """(18, 4 components)"""
+        return self.segments.strain[self.frames.index(self.summary["es_frame"])]
+
+    def describe(self) -> list[str]:
+        ef, gls = (figure_text(self.summary[name]) for name in ("ef_percent", "gls_percent"))
+        return [f"Biplane EF {ef}%   GLS {gls}%", *self.summary["warnings"]]
+
+
+def combine_views(results: Sequence[Result]) -> Combination:
+    views = _by_view(results)
+    first = next(iter(views.values()))
+    phases, (ed, es) = _phases(first), (first.measures.ed_frame, first.measures.es_frame)
+    tracked = {name: found for name, found in views.items() if found.measures.figures["gls_percent"] is not None}
+    if len(tracked) < 2:
+        raise InputError("fewer than two of the views have figures; see their warnings")
+    segments = _mean_curves(list(tracked.values()), phases)
+    pair = dict(list(tracked.items())[:2])
+    discs = [_at_phases(found, discs_mm(found.ventricle, found.motion), phases) for found in pair.values()]
+    shorter, longer = sorted(each[ed, -1] for each in discs)
+    volumes = simpson_ml(*discs) if shorter > (1 - OTHER_HEART) * longer else np.full(len(phases), np.nan)
+
+    surface = next(filter(None, (found.settings.body_surface_m2 for found in views.values())), np.nan)
+    mapse = [value for found in tracked.values() if (value := found.measures.figures.get("mapse_mm")) is not None]
+    figures = {
+        "edv_ml": volumes[ed],
+        "esv_ml": volumes[es],
+        "edv_ml_per_m2": volumes[ed] / surface,
+        "esv_ml_per_m2": volumes[es] / surface,
+        "ef_percent": 100 * (1 - volumes[es] / volumes[ed]),
+        "gls_percent": segments[GLOBAL][es, 2],
+        "mapse_mm": np.mean(mapse) if mapse else np.nan,
+    }
+    summary = {
+        **{name: first.summary[name] for name in ("modality", "frames", "first_frame", "ed_frame", "es_frame")},
+        **{name: json_number(np.round(value, 2)) for name, value in figures.items()},
+        **dict.fromkeys(NOT_IN_PLANES),
+        "quality": min(found.summary["quality"] for found in tracked.values()),
+        "views": [{"name": name, **found.measures.figures} for name, found in views.items()],
+        "warnings": _warnings(views, tracked, list(pair), shorter / longer, segments),
+        "settings": {"strain": first.settings.strain, "layer": first.settings.layer},
+    }
+    times = np.full(len(phases), np.nan) if first.evidence.times_ms is None else first.evidence.times_ms
+    return Combination(summary=summary, segments=segments, cavity_ml=volumes, times_ms=times)
+
+
+def load_combination(folder: Path) -> Combination:
+    index = COMBINATION.read_index(folder, "the combination")
+    summary = {name: value for name, value in index.items() if name not in (*COMBINATION.head, "files")}
+    with reading_archive(folder / COMBINED_ARRAYS, "the combination") as arrays:
+        segments = stored_curves("segment", arrays)
+        return Combination(
+            summary=summary, segments=segments, cavity_ml=arrays["cavity_ml"], times_ms=arrays["times_ms"]
+        )
+
+
+def _by_view(results: Sequence[Result]) -> dict[str, Result]:
+    views = {found.settings.view: found for found in results}
+    if None in views:
+        raise InputError("only results of one plane, made with --view, can be combined; to compare others, use compare")
+    if len(views) < max(len(results), 2):
+        raise InputError("give two or three results, each of another view: 2ch, 3ch or 4ch")
+    if len({(found.settings.strain, found.settings.layer, found.modality) for found in results}) > 1:
+        raise InputError("the views differ in modality, strain definition or layer; run them with the same settings")
+    return {name: views[name] for name in ORDER if name in views}
+
+
+def _phases(result: Result) -> Array:
+    """(frames,): 0 to 1 through systole, and on to 2 through the diastole of a whole beat. Other frames are NaN."""
+    frames, ed, es = np.arange(len(result.motion)), result.measures.ed_frame, result.measures.es_frame
+    if result.evidence.closed:
+        return np.interp((frames - ed) % len(frames), [0, (es - ed) % len(frames), len(frames)], [0, 1, 2])
+    return np.where((frames - ed) * (frames - es) <= 0, (frames - ed) / (es - ed), np.nan)
+
+
+def _at_phases(result: Result, values: Array, phases: Array) -> Array:
+    """Its values (frames, ...) at other phases, and NaN where it has no frames to tell."""
+    own = _phases(result)
+    order = np.argsort(own)[: np.isfinite(own).sum()]
+    own, values = own[order], values[order]
+    if result.evidence.closed:
+        own, values = np.append(own, 2), np.concatenate([values, values[:1]])
+    found = np.apply_along_axis(lambda column: np.interp(phases, own, column, right=np.nan), 0, values)
+    found[(phases % 1 > 0) & (len(own) == 2)] = np.nan  # the ends alone do not show the way between them
+    return found
+
+
+def _mean_curves(views: list[Result], phases: Array) -> Curves:
+    """Each segment's mean over the views that measure it. The whole wall's is the mean of theirs."""
+    sums, counts = np.zeros((len(phases), len(SEGMENT_ROWS), 5)), np.zeros(len(SEGMENT_ROWS))
+    for found in views:
+        curves = found.measures.segments
+        measured = np.isfinite(curves.strain[0, :, 2])
+        rows = np.array([SEGMENT_ROWS.index(name) for name in curves.names])[measured]
+        sums[:, rows] += _at_phases(found, np.dstack([curves.strain, curves.quality])[:, measured], phases)
+        counts[rows] += 1
+    means = sums / np.where(counts, counts, np.nan)[:, None]
+    return Curves(SEGMENT_ROWS, means[..., :4], means[..., 4])
+
+
+def _warnings(
+    views: dict[str, Result], tracked: dict[str, Result], pair: list[str], lengths: float, segments: Curves
+) -> list[str]:
+    notes = [f"GLS is the mean of {', '.join(tracked)}, and the volumes are from {' and '.join(pair)}."]
+    notes += [f"The {name} view was not tracked, and is not used." for name in views if name not in tracked]
+    if lengths < 1 - FORESHORTENED:
+        outcome = "so the volumes are left out" if lengths <= 1 - OTHER_HEART else "which lowers the volumes"
+        notes.append(
+            f"The lengths differ by {1 - lengths:.0%}: a view is foreshortened or of another heart, {outcome}."
+        )
+    for name, found in tracked.items():
+        notes += [f"In {name}, the walls cannot be told apart, so it gives no segments."] * (
+            not found.ventricle.axes.oriented
+        )
+        notes += (
+            [f"In {name}, these tracked poorly: {', '.join(poor)}."] if (poor := found.measures.segments.poor()) else []
+        )
+    if missing := [name for name in SEGMENT_ROWS if np.isnan(segments[name][:, 2]).all()]:
+        notes.append(f"Left out: segment {', '.join(missing)}, because no view measures them.")
+    return [*notes, "Left out: mass, twist, and circumferential and radial strain, because planes do not show them."]
