@@ -12,7 +12,7 @@ from scoring import ejection, regional_strains
 
 import cardiacmotion
 from cardiacmotion.simulation.cine import Cine, simulate_cine
-from cardiacmotion.simulation.echo import Echo, simulate_echo
+from cardiacmotion.simulation.echo import REAL_WORLD, Echo, simulate_echo
 from cardiacmotion.simulation.heart import LIFELIKE, Heart
 
 EXAM = {"long_axes": ("2ch", "3ch", "4ch"), "breath_hold_mm": 1.0}
@@ -28,6 +28,26 @@ FRESH = {
         Echo(20, voxel_mm=1.1, persistence=0.65, noise=0.1, seed=24),
     ),
     "echo-shadowed": (Heart(ejection=0.52), Echo(20, voxel_mm=1.1, clutter=0.12, dropout_degrees=20, seed=25)),
+    "echo-cluttered": (
+        Heart(86, 26, 10, ejection=0.64, shortening=0.13, **LIFELIKE),
+        Echo(11, voxel_mm=1.2, persistence=0.4, seed=29, **REAL_WORLD | {"clutter": 0.3, "near_field": 1.3}),
+    ),
+    "echo-contrast": (
+        Heart(90, 30, 8, ejection=0.4, shortening=0.1, territory="lad-proximal", **LIFELIKE),
+        Echo(14, voxel_mm=1.3, persistence=0.7, contrast=True, seed=30, **REAL_WORLD),
+    ),
+    "echo-stitched": (
+        Heart(78, 24, 9, ejection=0.6, **LIFELIKE),
+        Echo(
+            18,
+            voxel_mm=1.3,
+            persistence=0.85,
+            beats_late=(0.02, -0.04, 0.04, 0),
+            beats_apart_mm=(0, -1, 1, 0.5),
+            seed=31,
+            **REAL_WORLD,
+        ),
+    ),
     "cine-small": (
         Heart(58, 17, 7, ejection=0.7, shortening=0.2, **LIFELIKE),
         Cine(15, pixel_mm=1.3, slice_mm=7, seed=26, **EXAM),

@@ -11,7 +11,8 @@ from scoring import ERROR_TITLES, errors, regional_strains
 
 import cardiacmotion
 from cardiacmotion.flow import tracking
-from cardiacmotion.registration import parameters
+from cardiacmotion.imaging import scales
+from cardiacmotion.registration import fitting, parameters
 from cardiacmotion.registration.fitting import Fit
 from cardiacmotion.simulation.echo import Echo, simulate_echo
 from cardiacmotion.simulation.heart import Heart
@@ -44,7 +45,8 @@ def run():
     ):
         rows = []
         for choice in choices:
-            truth, found = tracked(studies["rca"], refine=False, **{setting: choice})
+            with patch.object(tracking, "SURE_SHARE", 0):  # no step is mended, so the network's own are measured
+                truth, found = tracked(studies["rca"], refine=False, **{setting: choice})
             miss = np.linalg.norm(found - truth, axis=-1)
             rows.append([f"`{choice}`", spread(miss[1:]), spread(miss[round(0.375 * echo.frames)]), spread(miss[-1])])
         table(f"{title}, `--no-refine`", [setting, "all frames, mm", "end-systole", "last frame"], rows)
@@ -77,13 +79,16 @@ def stages():
         return np.stack([projections.reshape(-1, 3)[paths[0]]] * len(paths))
 
     no_tracks = patch.object(Fit, "follow", lambda self, tracks, start: start)
-    no_pull = patch.dict(vars(parameters.SPECKLE.weights), tracks_across=0, tracks_along=0)
+    no_pull = patch.dict(vars(parameters.ECHO.weights), tracks_across=0, tracks_along=0)
     variants = {
         "prediction": (False, no_tracks),
         "+ segmentation": (False, patch.object(tracking, "_walk", no_slide)),
         "+ flow network (`--no-refine`)": (False,),
         "+ refinement (default)": (True,),
-        "refinement from the prediction, without tracks": (True, no_tracks, no_pull),
+        "default, without the flow network": (True, patch.object(tracking, "_walk", no_slide)),
+        "default, without that or segmentation": (True, no_tracks, no_pull),
+        "default, leaving the clutter in": (True, patch.object(scales, "find_clutter", lambda *_: None)),
+        "default, with a beam of no width": (True, patch.object(fitting, "speckle_depths", lambda *_: None)),
     }
     rows = []
     for name in ("echo-normal", "echo-infarct", "echo-poor"):

@@ -11,10 +11,12 @@ import mistakes
 import paper
 import peers
 import real
+import revolved
 from running import OUT
 
 PARTS = {
-    "apical": (apical.pairs, apical.clips),
+    "apical": (apical.pairs, apical.clips, apical.clicks),
+    "revolved": (revolved.run,),
     "real": (real.pairs, real.beats, real.cross_validated),
     "exams": (exams.real, exams.views),
     "peers": (peers.given, peers.ends),

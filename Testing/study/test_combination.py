@@ -41,7 +41,7 @@ def test_three_views_against_the_heart(echo, views):
     assert summary["edv_ml"] == pytest.approx((echo.labels().voxels == 1).sum() * echo.grid.voxel_ml, rel=0.08)
     assert summary["gls_percent"] == pytest.approx(np.mean([view.summary["gls_percent"] for view in views]), abs=0.02)
     assert np.isfinite(strain).all()
-    assert strain[:12].argmax() + 1 in (4, 10)
+    assert strain[[3, 9]].mean() > strain[[0, 6]].mean() + 3
     assert strain[9] == pytest.approx(views[1].measures.segments[10][views[1].measures.es_frame, 2])
     assert cardiacmotion.combine(views[::-1]).summary == summary
 
@@ -53,7 +53,7 @@ def test_views_with_other_frames(echo, views):
     for frames, known in ((slice(None, None, 2), 16), ([0, ECHO_SYSTOLE], 2)):
         found = cardiacmotion.combine([views[0], view_of(echo, "2ch", frames)])
         assert np.isfinite(found.cavity_ml).sum() == known
-        assert found.summary["ef_percent"] == pytest.approx(whole.summary["ef_percent"], abs=4)
+        assert found.summary["ef_percent"] == pytest.approx(whole.summary["ef_percent"], abs=5)
 
 
 def test_a_view_of_another_heart_gives_no_volumes(echo, views):

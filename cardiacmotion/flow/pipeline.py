@@ -29,7 +29,7 @@ def track_wall(fit: Fit, mesh: WallMesh, settings: TrackSettings, progress: Prog
     predicted = fit.predict()
     progress("Segmenting every frame", 0.15)
     surfaces, clarity = segment(mesh, images, predicted, fit.cycle)
-    images.forget(keep=images.speckle())
+    images.forget_blurs()
     progress("Solving the flow network", 0.3)
     tracks = match(surfaces, images, clarity, fit.cycle, settings)
     progress("Fitting the dense motion", 0.45)

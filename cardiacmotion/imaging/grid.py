@@ -51,7 +51,7 @@ class Grid:
 
     def flattened(self, points_lps: Array) -> Array:
         """The points, projected on the grid if that is a plane."""
-        return points_lps - self.is_plane * self.to_index(points_lps)[..., :1] * self.steps_lps[0]
+        return points_lps - self.to_index(points_lps)[..., :1] * self.steps_lps[0] if self.is_plane else points_lps
 
     @property
     def lps_to_index(self) -> Array:
@@ -62,7 +62,8 @@ class Grid:
         return indices @ self.steps_lps + self.origin_lps
 
     def to_index(self, points_lps: Array) -> Array:
-        return (points_lps - self.origin_lps) @ self.lps_to_index
+        offsets = points_lps - self.origin_lps
+        return (offsets.reshape(-1, 3) @ self.lps_to_index).reshape(offsets.shape)  # one product, and not a stack
 
     def points_lps(self) -> Array:
         """(*shape, 3): every voxel's centre."""

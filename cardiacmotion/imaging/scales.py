@@ -1,7 +1,7 @@
 """The heart's neighbourhood in a view, blurred to any scale."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -118,9 +118,9 @@ class ScaleSpace:
         """Of cine: the share of blood at some points, from 0 to 1."""
         return np.clip(sample_linear(self._voxels[frame], self.grid.to_index(points_lps)), 0, 1)
 
-    def forget(self, keep: Scale) -> None:
-        """Free the other scales, which a finished stage made."""
-        self._made = {key: scale for key, scale in self._made.items() if scale is keep}
+    def forget_blurs(self) -> None:
+        """Free the scales that have no background taken away. The fit does not use them."""
+        self._made = {key: scale for key, scale in self._made.items() if key[1] is not None}
 
     def _make(self, blur_mm: float, background_mm: float | None) -> Scale:
         spacing, thick = self.grid.spacing_mm, thick_axes(self.grid)
@@ -135,10 +135,11 @@ class ScaleSpace:
                 coverage = blur(None)
                 # Dividing by the coverage keeps the sector's still edge out of the blurred frames.
                 terms.append((blur, sign / (self._spread * np.maximum(coverage, 1e-3)), coverage))
-        frames = np.zeros((len(self), *grid.shape), np.float32)
+        frames = np.empty((len(self), *grid.shape), np.float32)
 
         def fill(frame: int) -> None:
-            for blur, gain, _ in terms:
+            np.multiply(terms[0][0](frame), terms[0][1], out=frames[frame])
+            for blur, gain, _ in terms[1:]:
                 frames[frame] += gain * blur(frame)
 
         threaded_map(fill, range(len(self)))
@@ -160,10 +161,11 @@ class ScaleSpace:
             for at, size, sigma, stacked in zip(centres, self.grid.shape, sigmas, thick, strict=True)
         ]
         if all(kernel.shape[0] == kernel.shape[1] and kernel.diagonal().min() > 0.999 for kernel in kernels):
-            return self._centred
-        return lambda frame: separable(self._centred(frame), kernels)
+            return self.centred
+        return lambda frame: separable(self.centred(frame), kernels)
 
-    def _centred(self, frame: int | None) -> Array:
+    def centred(self, frame: int | None) -> Array:
+        """A frame on `grid`, less its mean and its clutter. None gives the mask of what is imaged."""
         if frame is None:
             return self._visible
         values = np.subtract(self._voxels[frame], self._mean, dtype=np.float32)
@@ -177,11 +179,19 @@ class ScaleSpace:
 
 
 def _over_local_contrast(scale: Scale, within_mm: float) -> Scale:
-    """I / sqrt(local mean of I^2 + CONTRAST_FLOOR * its whole mean), so a faint wall counts beside a bright one."""
+    """I / sqrt(local mean of I^2 + CONTRAST_FLOOR * its whole mean), so a faint wall counts beside a bright one.
+
+    The frames are changed in place.
+    """
     kernels = gaussian_kernels(scale.grid, within_mm)
-    powers, coverage = np.square(scale.frames) * scale.visible, separable(scale.visible, kernels) + 1e-3
-    local = np.stack(threaded_map(lambda power: separable(power, kernels), powers)) / coverage
-    return replace(scale, frames=scale.frames / np.sqrt(local + CONTRAST_FLOOR * powers.mean() + 1e-12))
+    coverage = separable(scale.visible, kernels) + 1e-3
+    floor = CONTRAST_FLOOR * np.mean([(np.square(frame) * scale.visible).mean() for frame in scale.frames]) + 1e-12
+
+    def even(frame: Array) -> None:
+        frame /= np.sqrt(separable(np.square(frame) * scale.visible, kernels) / coverage + floor)
+
+    threaded_map(even, scale.frames)
+    return scale
 
 
 def _lattice(grid: Grid, stride: Array) -> tuple[Grid, list[Array]]:

@@ -9,7 +9,7 @@ import numpy as np
 from cardiacmotion.anatomy.mesh import cell_centres, smooth_along, wall_nodes
 from cardiacmotion.arrays import Array, dot, length, unit
 from cardiacmotion.imaging.interpolation import sample_gradients
-from cardiacmotion.imaging.scales import Scale
+from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.registration.basis import WallMotion
 from cardiacmotion.registration.sampling import node_weights
@@ -22,7 +22,7 @@ FARTHEST_MM = 2.0
 WITHIN_CELLS = 3.0
 
 
-def speckle_depths(images: Scale, fitted: WallMotion) -> Array:
+def speckle_depths(images: ScaleSpace, fitted: WallMotion) -> Array:
     """(levels, angles, `DEPTHS`): the depth d + s^2 * d(ln P)/dd, where the power that is read at depth d is centred.
 
     That is Tweedie's formula, for a mean power P under a Gaussian beam of variance s^2. The speckle gives the rest:
@@ -32,7 +32,7 @@ def speckle_depths(images: Scale, fitted: WallMotion) -> Array:
 
     def read(frame: int) -> Array:
         index = images.grid.to_index(np.tensordot(node_weights(DEPTHS), nodes[frame], 1))
-        found = sample_gradients(images.frames[frame], index.reshape(-1, 3)).reshape(*index.shape[:-1], 4)
+        found = sample_gradients(images.centred(frame), index.reshape(-1, 3)).reshape(*index.shape[:-1], 4)
         outwards = unit(nodes[frame, 2] - nodes[frame, 0]) @ images.grid.lps_to_index
         return np.stack([found[..., 0], dot(found[..., 1:], outwards)])
 

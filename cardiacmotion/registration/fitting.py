@@ -165,8 +165,7 @@ class Fit:
                 if share
             ]
             if level.speckle and self.cycle.frames >= FEWEST_FRAMES:
-                layered = fitted.basis.local and not self.views[0].grid.is_plane
-                depths = speckle_depths(self.views[0].at(0), fitted) if layered else None
+                depths = speckle_depths(self.views[0], fitted) if level.speckle.beam_width else None
                 samples = MovingSamples(fitted.basis, self.views[0], level.speckle, clarity, depths)
                 images.insert(0, Similarity(samples, fitted.coefficients, weights.speckle, local=True))
             fitted = self._minimise([*images, *others], fitted, weights, level.iterations)

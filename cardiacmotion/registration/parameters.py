@@ -33,6 +33,8 @@ class PyramidLevel:
     """
     plane_endocardium: float = 1
     """How clearly a long-axis plane shows it. Trabeculae run along such a plane, and there they look like wall."""
+    beam_width: bool = False
+    """Whether each sample moves as the layer that its echoes come from."""
     speckle: "PyramidLevel | None" = None
     """A finer scale that is fitted beside it, between neighbouring frames, if the clip has enough."""
     iterations: int = 6
@@ -80,40 +82,24 @@ class FitParameters:
     """Their weights across and along the wall, where no image is fitted beside them."""
 
 
-_ACROSS_BORDERS = PyramidLevel(
-    blur_mm=4,
-    background_mm=16,
-    spacing_mm=5,
-    inner_margin_mm=11,
-    outer_margin_mm=6,
-    basal_margin_mm=7,
-    carried_on=-0.3,
+_BORDERS = PyramidLevel(
+    blur_mm=1.3,
+    background_mm=9,
     contrast_mm=6,
-    iterations=8,
-)
-_ACROSS_WALL = PyramidLevel(blur_mm=0.7, background_mm=3, spacing_mm=1.8, inner_margin_mm=0, outer_margin_mm=0)
-_FINE_BORDERS = replace(
-    _ACROSS_BORDERS,
-    blur_mm=1,
-    background_mm=8,
     spacing_mm=2.5,
-    inner_margin_mm=7,
-    outer_margin_mm=4,
+    inner_margin_mm=8,
+    outer_margin_mm=5,
+    basal_margin_mm=7,
     carried_on=0,
     iterations=4,
 )
+_SPECKLE = PyramidLevel(blur_mm=0.7, background_mm=3, spacing_mm=1.8, inner_margin_mm=0, outer_margin_mm=0)
+_FINE_SPECKLE = replace(_SPECKLE, blur_mm=0, background_mm=1, spacing_mm=1.2, outer_margin_mm=-0.3, beam_width=True)
 ECHO = FitParameters(
-    search=replace(_ACROSS_BORDERS, blur_mm=1.5, background_mm=10, spacing_mm=6, inner_margin_mm=9, carried_on=0),
+    search=replace(_BORDERS, spacing_mm=6),
     prediction=(
-        replace(_ACROSS_BORDERS, speckle=replace(_ACROSS_WALL, blur_mm=1.5, background_mm=4, spacing_mm=3.5)),
-        replace(
-            _ACROSS_BORDERS,
-            blur_mm=2.5,
-            background_mm=12,
-            spacing_mm=4,
-            iterations=6,
-            speckle=replace(_ACROSS_WALL, spacing_mm=2.5),
-        ),
+        replace(_BORDERS, spacing_mm=5, speckle=replace(_SPECKLE, blur_mm=1.5, background_mm=4, spacing_mm=3.5)),
+        replace(_BORDERS, spacing_mm=5, speckle=replace(_SPECKLE, spacing_mm=2.5)),
     ),
     prediction_weights=Weights(
         similarity=1e3,
@@ -125,15 +111,7 @@ ECHO = FitParameters(
         acceleration=10,
         searched=100,
     ),
-    refinement=(
-        replace(_FINE_BORDERS, speckle=_ACROSS_WALL),
-        replace(
-            _FINE_BORDERS,
-            speckle=replace(
-                _ACROSS_WALL, blur_mm=0, background_mm=1, spacing_mm=1.2, inner_margin_mm=0, outer_margin_mm=-0.3
-            ),
-        ),
-    ),
+    refinement=(replace(_BORDERS, speckle=_SPECKLE, iterations=3), replace(_BORDERS, speckle=_FINE_SPECKLE)),
     weights=Weights(
         similarity=2e3,
         speckle=9e4,
@@ -151,8 +129,7 @@ ECHO = FitParameters(
     node_spacing_mm=15,
     tracks_alone=(2e4, 2e3),
 )
-"""4D echo: the borders and the mitral annulus between distant frames, and the speckle between near ones. The cavity
-shrinks and the pericardium lags as the wall thickens, so the samples beyond the wall close up a little."""
+"""4D echo: the borders and the mitral annulus between distant frames, and the speckle between near ones."""
 EDGES = FitParameters(
     prediction=(
         PyramidLevel(blur_mm=4, background_mm=19, spacing_mm=4, inner_margin_mm=6, outer_margin_mm=7),
@@ -209,9 +186,19 @@ _ACROSS_PLANE = PyramidLevel(
 )
 APICAL = FitParameters(
     search=replace(_ACROSS_PLANE, blur_mm=1, background_mm=9.5, spacing_mm=2.2, inner_margin_mm=8, basal_margin_mm=5),
-    refinement=(_ACROSS_PLANE, replace(_ACROSS_PLANE, blur_mm=0.6, background_mm=6, basal_margin_mm=2.5)),
+    refinement=(
+        _ACROSS_PLANE,
+        replace(
+            _ACROSS_PLANE,
+            blur_mm=0.6,
+            background_mm=6,
+            basal_margin_mm=2.5,
+            speckle=replace(_SPECKLE, blur_mm=0, background_mm=1.5, spacing_mm=0.9),
+        ),
+    ),
     weights=Weights(
         similarity=40,
+        speckle=300,
         searched=25,
         contours=3e4,
         hinges=30,

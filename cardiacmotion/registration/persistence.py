@@ -35,8 +35,7 @@ def annulus_contrast(images: ScaleSpace, wall: Wall) -> float:
     """
     scale, levels = images.outlines(), wall.ellipsoid.meridian_mm + wall.size * np.arange(-14, 15, 2.0)[:, None]
     rings = wall.points_lps(*wall.ellipsoid.place(levels, np.arange(36) * np.pi / 18), np.array([-1.5, -0.5, 0.5]))
-    seen = scale.visibility(rings).min(axis=1, keepdims=True)
-    profiles = (scale.sample(images.reference, rings) * seen).sum(axis=2) / (seen.sum(axis=2) + 1e-9)
+    profiles = np.average(scale.sample(images.reference, rings), 2, scale.visibility(rings) + 1e-6)
     return float(np.ptp(profiles, axis=1).max() / (np.abs(profiles[2, :3] - profiles[0, :3]).mean() + 1e-9))
 
 
