@@ -132,3 +132,8 @@ def test_contraction_is_not_drawn_towards_zero(data, name, limits):
     result = cardiacmotion.track(folder / "sequence.nii.gz", folder / "labels.nii.gz", folder / "landmarks.mrk.json")
     truth = json.loads((folder / "truth.json").read_text())
     assert (np.abs(figures(result)[:4] - [truth[figure] for figure in studies.FIGURES[:4]]) < limits).all()
+
+
+def test_the_frame_of_an_outline_of_systole_is_asked_for(echo):
+    with pytest.raises(cardiacmotion.InputError, match="give its --reference-frame"):
+        cardiacmotion.track(echo.sequence, echo.labels(ECHO_SYSTOLE))

@@ -49,6 +49,14 @@ def test_a_plane(tmp_path):
     assert np.array_equal(result.labels.voxels, read_sequence([folder / "labels.seq.nrrd"]).voxels)
 
 
+def test_a_combination(tmp_path):
+    folder = unpack(4, tmp_path) / "combination"
+    found = cardiacmotion.load(folder)
+    assert found.summary.items() <= json.loads((folder / "summary.json").read_text()).items()
+    found.save(tmp_path / "again")
+    assert (tmp_path / "again/strain.csv").read_text() == (folder / "strain.csv").read_text()
+
+
 def test_echo_that_version_1_fitted_as_cine_is_known_by_its_pixels(tracked):
     arrays = result_arrays(tracked) | {"textured": False, "image_shape": np.array(tracked.ventricle.grid.shape)}
     assert migrated({"format_version": 1}, arrays)["modality"] == "echo"

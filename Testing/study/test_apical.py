@@ -11,12 +11,14 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 import cardiacmotion
+from cardiacmotion.api.inputs import as_labels_on, as_view
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.measures import measure
+from cardiacmotion.study.outline_checks import outlined_frame
 from Testing import studies
 from Testing.studies import ECHO_SYSTOLE, dice
 
@@ -265,3 +267,15 @@ def test_a_heart_that_stands_still_is_not_made_to_beat(ends):
     noise = np.random.default_rng(0).normal(0, 12, ends[0].shape) * (ends[0][0] > 0)
     result = track(ends[0][[0, 0]] + noise, ends[1])
     assert figures(result)[1:] == pytest.approx([0, 0, 0], abs=2)
+
+
+def test_real_outlines_stay_on_their_frame(data):
+    found = []
+    for folder in sorted((data / "camus").iterdir()):
+        view = as_view([folder / f"{folder.name}_4CH_{phase}.nii.gz" for phase in ("ED", "ES")], "4ch")
+        drawn = (
+            as_labels_on(folder / f"{folder.name}_4CH_{phase}_gt.nii.gz", "", view.grid, 0) for phase in ("ED", "ES")
+        )
+        found.append([outlined_frame(view, labels, None) for labels in drawn])
+    assert np.sum(found, axis=0)[0] == 0
+    assert np.sum(found, axis=0)[1] >= 15

@@ -8,9 +8,10 @@ from scipy import ndimage
 from scipy.spatial import ConvexHull
 
 from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.imaging.view import View
 
-CHANGING, STILL, BRIGHT = 0.02, 0.2, 0.6
+CHANGING, STILL, BRIGHT, WHITE = 0.02, 0.2, 0.6, 0.9
 """Shares of the range of greys. Speckle changes by more than the first, and compressed text by less than the second."""
 STROKE_MM, LETTER_MM = 2.0, 4.0
 """Text and traces are thinner than the first. What is left of them is blurred over the second."""
@@ -25,6 +26,8 @@ def without_overlays(view: View, marks: Array | None = None) -> View:
     sector = _largest_patch(change > CHANGING if change.any() else darkest > black, stroke)
     text = (change < STILL) & (darkest - black > BRIGHT * span) & change.any()
     text &= darkest - ndimage.grey_opening(brightest, stroke) > STILL * span
+    if len(frames) >= FEWEST_FRAMES:  # white on bright tissue shows only where the tissue has at some time been darker
+        text |= (darkest - black > WHITE * span) & (darkest - ndimage.grey_opening(darkest, stroke) > STILL / 4 * span)
     hidden = sector & ndimage.maximum_filter(text if marks is None else text | marks, stroke)
     cleaned = np.where(sector, frames, frames.min())
     if hidden.any():

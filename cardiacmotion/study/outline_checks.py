@@ -15,6 +15,9 @@ CLEARLY_BETTER = {"stack": 1.12, "volume": 1.3, "plane": 5.0}
 """Another frame's agreement over frame 0's, beyond which the outline is taken to be of that frame."""
 FAR_BETTER = {"stack": 2.2, "volume": 3.0, "plane": np.inf}
 """The same over a named frame's, beyond which the name is taken for a mistake."""
+FAINT_MISPLACED = {"volume": 0.2, "plane": 0.12}
+"""A faint wall brightens in systole, so a true outline can fit that frame far better than its own. It is only doubted
+under this agreement. On their own frames, 40 real outlines had at least 0.15, and 0.25 when turned into volumes."""
 LEAST_ROUNDNESS = 0.84
 
 
@@ -31,9 +34,14 @@ def outlined_frame(view: View, labels: Volume, named: int | None) -> int:
     # Inflow brightens the blood, and so raises the step on a frame that fits no better.
     margin = min(lead, CLEARLY_BETTER["stack"])
     better = scores[best] > lead * max(scores[frame], LEAST_ECHO_EDGE) and places[best] > margin * places[frame]
+    if faint:
+        misplaced = places[frame] < min(FAINT_MISPLACED[view.kind], places[best] / 2)
+        better = misplaced and (better or named is None)
     if sound[best] and (better or not sound[frame]):
         if named is not None:
             raise InputError(f"the outline does not lie on the edges of frame {named}; it fits frame {best}")
+        if faint and len(view) > 2:  # trabeculae and the beam's width put the best fit a frame or two out
+            raise InputError(f"the outline is not of frame 0, but of about frame {best}; give its --reference-frame")
         return best
     if not sound[frame]:
         raise InputError(
