@@ -23,13 +23,7 @@ from cardiacmotion.registration.energies.similarity import Similarity
 from cardiacmotion.registration.energies.track_distance import TrackDistance
 from cardiacmotion.registration.estimate import Estimate
 from cardiacmotion.registration.extension import extend
-from cardiacmotion.registration.objective import (
-    landmark_terms,
-    priors,
-    search_terms,
-    smoothness,
-    track_terms,
-)
+from cardiacmotion.registration.objective import landmark_terms, priors, search_terms, smoothness, track_terms
 from cardiacmotion.registration.parameters import PyramidLevel, Weights, parameters_for
 from cardiacmotion.registration.plane_extension import extend_in_plane
 from cardiacmotion.registration.samples import MovingSamples
@@ -76,9 +70,9 @@ class Fit:
         return search_contractions(basis, MovingSamples(basis, self.views[0], level), self.cycle.reference)
 
     def predict(self) -> WallMotion:
-        """The whole ventricle's contraction, from blurred frames. Segmentation and matching search around it."""
+        """The whole ventricle's contraction, with the global functions alone. Segmentation and matching search around it."""
         weights, basis = self.parameters.prediction_weights, self.searched.basis
-        if weights.speckle and self.cycle.frames < FEWEST_FRAMES:  # blurred borders alone would lose what was found
+        if weights.speckle and self.cycle.frames < FEWEST_FRAMES:  # with no speckle, what is bright and still wins
             return self.searched
         others = self._beside_images(basis, weights)
         return self._coarse_to_fine(self.searched, self.parameters.prediction, others, weights, self.cycle.neighbours())
@@ -108,12 +102,7 @@ class Fit:
         return self._through_contours(fitted, self.contours, others, pairs, clarity) if self.contours else fitted
 
     def _through_contours(
-        self,
-        fitted: WallMotion,
-        contours: ContourPoints,
-        others: list[Term],
-        pairs: Array,
-        clarity: Array | None,
+        self, fitted: WallMotion, contours: ContourPoints, others: list[Term], pairs: Array, clarity: Array | None
     ) -> WallMotion:
         """The last level again, with the contours.
 
@@ -155,12 +144,7 @@ class Fit:
         others = [*others, *search_terms(fitted.basis, self.searched, self.views[0].grid, self.cycle, weights)]
         for level in levels:
             images = [
-                Similarity(
-                    MovingSamples(fitted.basis, view, level, clarity),
-                    fitted.coefficients,
-                    share,
-                    pairs,
-                )
+                Similarity(MovingSamples(fitted.basis, view, level, clarity), fitted.coefficients, share, pairs)
                 for view, share in zip(self.views, shares, strict=False)
                 if share
             ]

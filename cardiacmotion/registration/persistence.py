@@ -45,6 +45,5 @@ def speckle_lasts(images: ScaleSpace, wall: Wall) -> bool:
 
 
 def annulus_hidden(images: ScaleSpace, wall: Wall) -> bool:
-    """Whether it is echo in which nothing shows how far the base descends."""
-    few = images.textured and not images.grid.is_plane and len(images) < FEWEST_FRAMES
-    return few and annulus_contrast(images, wall) < LEAST_ANNULUS_CONTRAST
+    """Whether it is echo in which no border shows how far the base descends."""
+    return images.textured and annulus_contrast(images, wall) < LEAST_ANNULUS_CONTRAST

@@ -101,7 +101,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         drawn_regions=regions,
         hinges=(fit.hinges is not None and settings.refine) or images.textured,
         twist_error_degrees=estimate.twist_error_degrees,
-        annulus_hidden=annulus_hidden(images, subject.wall),
+        annulus_hidden=not speckled and annulus_hidden(images, subject.wall),
         timing_hidden=bool(images.stitching and images.stitching.hides_timing(ventricle.outline.points_lps(WALL))),
     )
     measures = measure(motion, ventricle, evidence, settings)
