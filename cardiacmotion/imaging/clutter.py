@@ -11,6 +11,8 @@ from cardiacmotion.imaging.resampling import gaussian_kernels, separable
 
 GRAIN_MM = 3.0
 """Only what is finer than this blur is taken. The rest of the frames' mean is the heart's own shape."""
+FINEST_MM = 1.4
+"""Its share is judged on what is finer than this, where a wall that hardly moves leaves less of an edge."""
 WITHIN_MM = 4.0
 """Over which powers are averaged."""
 
@@ -38,9 +40,13 @@ def find_clutter(frames: Array, visible: Array, grid: Grid) -> Clutter:
     for phase, frame in zip(phases, frames, strict=True):
         for total, weight in zip(sums, (1, np.cos(phase), np.sin(phase)), strict=True):
             total += np.float32(weight / count) * frame
-    coarse, near = gaussian_kernels(grid, GRAIN_MM), gaussian_kernels(grid, WITHIN_MM)
-    coverage = separable(visible, coarse) + 1e-6
-    mean, cosine, sine = (visible * (total - separable(visible * total, coarse) / coverage) for total in sums)
+
+    def finer(images: Array, blur_mm: float) -> list[Array]:
+        kernels = gaussian_kernels(grid, blur_mm)
+        coverage = separable(visible, kernels) + 1e-6
+        return [visible * (image - separable(visible * image, kernels) / coverage) for image in images]
+
+    (mean, cosine, sine), near = finer(sums, FINEST_MM), gaussian_kernels(grid, WITHIN_MM)
     still, moving = separable(mean**2, near), separable(cosine**2 + sine**2, near)
     share = 1 - np.sqrt(np.minimum((moving + 1e-12) / (still + 1e-12), 1))
-    return Clutter(share * mean, share)
+    return Clutter(share * finer(sums[:1], GRAIN_MM)[0], share)

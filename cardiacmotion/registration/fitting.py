@@ -70,7 +70,7 @@ class Fit:
         return search_contractions(basis, MovingSamples(basis, self.views[0], level), self.cycle.reference)
 
     def predict(self) -> WallMotion:
-        """The whole ventricle's contraction, with the global functions alone. Segmentation and matching search around it."""
+        """The whole ventricle's contraction, by the global functions. Segmentation and matching search around it."""
         weights, basis = self.parameters.prediction_weights, self.searched.basis
         if weights.speckle and self.cycle.frames < FEWEST_FRAMES:  # with no speckle, what is bright and still wins
             return self.searched

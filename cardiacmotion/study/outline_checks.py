@@ -18,6 +18,8 @@ FAR_BETTER = {"stack": 2.2, "volume": 3.0, "plane": np.inf}
 FAINT_MISPLACED = {"volume": 0.2, "plane": 0.12}
 """A faint wall brightens in systole, so a true outline can fit that frame far better than its own. It is only doubted
 under this agreement. On their own frames, 40 real outlines had at least 0.15, and 0.25 when turned into volumes."""
+CRISP = 0.7
+"""An agreement that a wrong frame does not reach by chance."""
 LEAST_ROUNDNESS = 0.84
 
 
@@ -34,7 +36,7 @@ def outlined_frame(view: View, labels: Volume, named: int | None) -> int:
     # Inflow brightens the blood, and so raises the step on a frame that fits no better.
     margin = min(lead, CLEARLY_BETTER["stack"])
     better = scores[best] > lead * max(scores[frame], LEAST_ECHO_EDGE) and places[best] > margin * places[frame]
-    if faint:
+    if faint and places[best] < CRISP:
         misplaced = places[frame] < min(FAINT_MISPLACED[view.kind], places[best] / 2)
         better = misplaced and (better or named is None)
     if sound[best] and (better or not sound[frame]):
