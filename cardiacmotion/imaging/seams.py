@@ -6,7 +6,7 @@ Each beat fills a wedge of the sector. A wedge that is late would be read as dys
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage, signal
+from scipy import ndimage
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.cycle import FEWEST_FRAMES
@@ -75,7 +75,8 @@ def _seams(changes: Array, inside: Array, grid: Grid, fan: Fan) -> tuple[Array, 
     shared, total = (ndimage.uniform_filter1d(part.sum(axis=(0, 3)), 5) for part in (2 * near * far, near**2 + far**2))
     alike = np.ma.array(shared / (total + 1e-9), mask=seen.mean(axis=2) < 0.2)
     breaks = np.ma.median(ndimage.median_filter(alike, (2 * beside + 1, 1)) - alike, axis=1).filled(0)
-    peaks = signal.find_peaks(breaks * (alike.count(axis=1) > 10), LEAST_BREAK, distance=beside)[0]
+    breaks *= alike.count(axis=1) > 10
+    peaks = (breaks > LEAST_BREAK) & (breaks == ndimage.maximum_filter1d(breaks, 2 * beside - 1))
     return angles[peaks], float(breaks[peaks].sum())
 
 
