@@ -9,7 +9,7 @@ from cardiacmotion.anatomy.wendland import Wendland
 from cardiacmotion.arrays import Array
 from cardiacmotion.parallel import threaded_product
 
-GLOBAL_COUNT, AFFINE_COUNT = 17, 4
+GLOBAL_COUNT = 17
 POWERS = 3
 
 

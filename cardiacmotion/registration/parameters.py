@@ -210,6 +210,7 @@ APICAL = FitParameters(
     ),
     node_spacing_mm=16,
 )
+"""One plane. Edges carry most of the motion, and volume is held loosely, since tissue passes through the plane."""
 
 
 def parameters_for(views: Sequence[ScaleSpace]) -> FitParameters:

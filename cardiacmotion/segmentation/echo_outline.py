@@ -18,7 +18,7 @@ from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.imaging.resampling import gaussian_kernels, separable
 from cardiacmotion.imaging.sector import imaged
-from cardiacmotion.segmentation.extent import check_on_epicardium
+from cardiacmotion.segmentation.extent import NO_WALL, check_on_epicardium
 from cardiacmotion.segmentation.smooth_surface import nearby, posterior_mean
 
 CAP = 0.3
@@ -158,9 +158,7 @@ def outline_echo(image: Volume, axes: Axes, modality: Modality, insertions_lps: 
 def _check_cavity(cavity: _Cavity, image: Volume, axes: Axes, modality: Modality) -> None:
     """The apex is nearer the probe, where the sector is narrow, unless the image is clearly better the other way."""
     if cavity.profiles.clearness(cavity.radii) < LEAST_CLEARNESS:
-        raise InputError(
-            "no wall could be found around a cavity: check that 'apex' and 'base' lie on the left ventricle"
-        )
+        raise InputError(NO_WALL)
     sector, across = Volume(imaged(image.voxels[None]), image.grid), cavity.rays.directions[-1] * RADII[:, None, None]
     apex, base = (sector.at(axes.to_lps(axes.length_mm * (across + [0, 0, z]))).mean() for z in (0.1, 0.9))
     if apex > 1.2 * base:

@@ -11,6 +11,7 @@ from cardiacmotion.segmentation.border_parameters import FULL_WIDTH_LEVEL
 from cardiacmotion.segmentation.planes import FAN
 
 LENGTH_RANGE_MM = (15.0, 160.0)
+NO_WALL = "no wall could be found around a cavity: check that 'apex' and 'base' lie on the left ventricle"
 
 
 def extent_of_landmarks(landmarks: Landmarks, grid: Grid) -> tuple[Axes, float]:

@@ -11,7 +11,7 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.modality import Modality, decide_modality
 from cardiacmotion.segmentation.echo_outline import outline_echo
-from cardiacmotion.segmentation.extent import check_ends, taper
+from cardiacmotion.segmentation.extent import NO_WALL, check_ends, taper
 from cardiacmotion.segmentation.meridians import LEAST_CONTRAST, Meridian, find_meridians, wall_ends
 
 WIDTHS = np.linspace(0.18, 0.6, 22)
@@ -50,9 +50,7 @@ def outline_in_plane(image: Volume, landmarks: Landmarks, stated: str | None) ->
         wall = revolved_wall(outline, axes)
         meridians = find_meridians(wall, image)
         if min(np.median(meridian.contrast) for meridian in meridians) < LEAST_CONTRAST / 2:
-            raise InputError(
-                "no wall could be found around a cavity: check that 'apex' and 'base' lie on the left ventricle"
-            )
+            raise InputError(NO_WALL)
         outline = _enclosed(
             [_contours(*each, long_mm) for each in zip(meridians, wall_ends(wall, meridians), strict=True)], grid
         )

@@ -18,8 +18,8 @@ def nearby(points: Array, spread: float, reach: float) -> Array:
 def posterior_mean(mean: Array, covariance: Array, places: Array, log_likelihoods: Array) -> Array:
     """(rays,): under a Gaussian prior, given each ray's likelihoods (rays, places), by expectation propagation.
 
-    Each ray's evidence is replaced by the Gaussian that has the same effect, given what the others say (T. Minka,
-    UAI 2001). So a ray with two edges waits for its neighbours to choose, and one with none follows them.
+    Each ray's evidence is replaced by the Gaussian that has the same effect, given what the others say. So a ray
+    with two edges waits for its neighbours to choose, and one with none follows them.
     """
     variances, modes = np.linalg.eigh(covariance)
     kept = variances > LEAST_MODE * variances.max()

@@ -37,7 +37,7 @@ def carry_volumes(outline: Outline, motion: Motion) -> Array:
 def simpson_ml(first: Array, second: Array) -> Array:
     """The method of discs, V = pi / 4 * L / 20 * sum of a b, from two planes' `discs_mm`, or from one's twice.
 
-    L is the greater of their lengths (Lang et al., J Am Soc Echocardiogr 28(1), 2015).
+    L is the greater of their lengths.
     """
     return np.pi / 4 * np.maximum(first[:, -1], second[:, -1]) / DISCS * dot(first[:, :-1], second[:, :-1]) / 1000
 

@@ -152,12 +152,10 @@ def _warnings(
             f"The lengths differ by {1 - lengths:.0%}: a view is foreshortened or of another heart, {outcome}."
         )
     for name, found in tracked.items():
-        notes += [f"In {name}, the walls cannot be told apart, so it gives no segments."] * (
-            not found.ventricle.axes.oriented
-        )
-        notes += (
-            [f"In {name}, these tracked poorly: {', '.join(poor)}."] if (poor := found.measures.segments.poor()) else []
-        )
+        if not found.ventricle.axes.oriented:
+            notes.append(f"In {name}, the walls cannot be told apart, so it gives no segments.")
+        if poor := found.measures.segments.poor():
+            notes.append(f"In {name}, these tracked poorly: {', '.join(poor)}.")
     if missing := [name for name in SEGMENT_ROWS if np.isnan(segments[name][:, 2]).all()]:
         notes.append(f"Left out: segment {', '.join(missing)}, because no view measures them.")
     return [*notes, "Left out: mass, twist, and circumferential and radial strain, because planes do not show them."]

@@ -87,7 +87,6 @@ def _screens(path: Path, header: pydicom.Dataset) -> Iterator[Array]:
     syntax, colours = header.file_meta.TransferSyntaxUID, header.PhotometricInterpretation
     if syntax in uid.MPEGTransferSyntaxes:
         raise InputError("the ultrasound clip is stored as MPEG video; export it as JPEG or uncompressed")
-    pages: Iterator[Array] | Array
     if syntax == uid.JPEGBaseline8Bit or syntax in uid.JPEG2000TransferSyntaxes:
         pages = iter_pixels(path, decoding_plugin="pillow")
     elif syntax.is_compressed and syntax != uid.RLELossless:
@@ -96,13 +95,10 @@ def _screens(path: Path, header: pydicom.Dataset) -> Iterator[Array]:
     else:
         pages = iter_pixels(path)
     for pixels in pages:
-        yield (
-            apply_color_lut(pixels, header)
-            if colours == "PALETTE COLOR"
-            else ~pixels
-            if colours == "MONOCHROME1"
-            else pixels
-        )
+        if colours == "PALETTE COLOR":
+            yield apply_color_lut(pixels, header)
+        else:
+            yield ~pixels if colours == "MONOCHROME1" else pixels
 
 
 def _off_colour(pixels: Array) -> Array:
