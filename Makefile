@@ -18,7 +18,7 @@ test: .venv/installed-test
 lint: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --no-incremental
 
 benchmark: .venv/installed-benchmark
 	$(BIN)/python -m compileall -q cardiacmotion

@@ -79,8 +79,8 @@ def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:
     amplitudes = [gaussian(kept.shape)]
     for _ in range(echo.frames - 1):
         amplitudes.append((kept * amplitudes[-1] + np.sqrt(1 - kept**2) * gaussian(kept.shape)).astype(np.complex64))
-    near = np.exp(-length(beams.to_lps(beams.grid.points_lps())) / NEAR_FIELD_MM)
-    clutter = (echo.clutter + np.e * echo.near_field * near) * gaussian(beams.grid.shape)
+    near = np.exp(1 - length(beams.to_lps(beams.grid.points_lps())) / NEAR_FIELD_MM)
+    clutter = (echo.clutter + echo.near_field * near) * gaussian(beams.grid.shape)
     turns = np.random.default_rng(echo.seed).uniform(0, 2 * np.pi, len(resting))
     elevations = np.array_split(np.arange(beams.grid.shape[1]), len(echo.beats_late))
 
