@@ -12,6 +12,7 @@ import paper
 import peers
 import real
 import revolved
+import small
 from running import OUT
 
 PARTS = {
@@ -19,6 +20,7 @@ PARTS = {
     "revolved": (revolved.run,),
     "real": (real.pairs, real.beats, real.cross_validated),
     "exams": (exams.real, exams.views),
+    "small": (small.run,),
     "peers": (peers.given, peers.ends),
     "fresh": (peers.fresh,),
     "stages": (paper.stages,),

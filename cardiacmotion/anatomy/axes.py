@@ -43,6 +43,9 @@ class Axes:
     def to_lps(self, points: Array) -> Array:
         return points @ self.directions_lps + self.apex_lps
 
+    def scaled(self, factor: float) -> "Axes":
+        return replace(self, apex_lps=self.apex_lps * factor, length_mm=self.length_mm * factor)
+
 
 def find_axes(outline: Outline, landmarks: Landmarks | None) -> Axes:
     """From the landmarks if given, and else from the outline's shape and its right ventricle.

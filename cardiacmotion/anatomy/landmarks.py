@@ -45,6 +45,9 @@ class Landmarks:
     def named(self) -> dict[str, Array]:
         return {name: point for name, point in zip(NAMES, vars(self).values(), strict=True) if point is not None}
 
+    def scaled(self, factor: float) -> "Landmarks":
+        return Landmarks(*(point * factor for point in self.named().values()))
+
     @property
     def insertions(self) -> Array:
         """(2, 3), or (0, 3) for a plane."""

@@ -34,6 +34,13 @@ class Outline:
             return np.ones(points_lps.shape[:-1])
         return np.clip(0.5 + (self.cut_lps[0] - points_lps) @ self.cut_lps[1] / thickness_mm, 0, 1)
 
+    def scaled(self, factor: float) -> "Outline":
+        return Outline(
+            self.labels.scaled(factor),
+            None if self.neighbour_lps is None else self.neighbour_lps * factor,
+            None if self.cut_lps is None else self.cut_lps * [[factor], [1]],
+        )
+
     def labels_on(self, grid: Grid) -> Volume:
         """Each voxel by where its centre lies."""
         voxels, box = np.zeros(grid.shape, np.uint8), grid.box_around(self.labels.grid.corners_lps())
@@ -82,7 +89,7 @@ def find_ventricle(drawn: Volume, image: Grid) -> Outline:
         volume_ml = 0.53 * (1000 * volume_ml) ** 1.5 / 1000
     if not CAVITY_RANGE_ML[0] <= volume_ml <= CAVITY_RANGE_ML[1]:
         raise InputError(
-            f"the outline's cavity is {volume_ml:.3g} ml, outside {CAVITY_RANGE_ML[0]:g} to "
+            f"the outline's cavity is {volume_ml:.3g} ml, outside {CAVITY_RANGE_ML[0]:g} ml to "
             f"{CAVITY_RANGE_ML[1]:g} ml: check that its spacing is in millimetres"
         )
     inside = image.contains(outline.labels.nonzero_lps()).mean()
@@ -103,8 +110,17 @@ def lone_cavity(drawn: Volume) -> Volume | None:
     return cavity if cavity.at(cavity.nonzero_lps().mean(axis=0)) else None
 
 
+def ventricle_mask(labels: Volume) -> Array:
+    """Of `numbered` labels: the cavity and the wall, or all that is drawn if they cannot be told."""
+    try:
+        return np.isin(labels.voxels, _roles(labels)[:2])
+    except InputError:
+        return labels.voxels > 0
+
+
 def numbered(drawn: Volume) -> Volume:
     """The drawn part, with its labels numbered from 1. The background is the commonest value on the rim."""
+    drawn = _without_blank_margin(drawn)
     voxels = np.nan_to_num(drawn.voxels) if drawn.voxels.dtype.kind == "f" else drawn.voxels
     values = np.unique(voxels)
     if len(values) == 1:
@@ -117,6 +133,16 @@ def numbered(drawn: Volume) -> Volume:
     box = ndimage.find_objects((voxels != background).view(np.uint8))[0]
     numbers = np.searchsorted(values[values != background], voxels[box]) + 1
     return Volume(np.where(voxels[box] == background, 0, numbers).astype(np.uint8), drawn.grid.crop(box))
+
+
+def _without_blank_margin(drawn: Volume) -> Volume:
+    """But for one voxel of it. Most of a CT's outline is blank."""
+    rows = drawn.voxels.any(axis=2)
+    if not rows.any():
+        return drawn
+    used = map(np.flatnonzero, (rows.any(axis=1), rows.any(axis=0), drawn.voxels.any(axis=(0, 1))))
+    ends = zip(used, drawn.grid.shape, strict=True)
+    return drawn.crop(tuple(slice(max(int(at[0]) - 1, 0), min(int(at[-1]) + 2, size)) for at, size in ends))
 
 
 def _roles(labels: Volume) -> tuple[int, int, int]:

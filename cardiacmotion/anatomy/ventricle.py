@@ -1,6 +1,6 @@
 """Everything that one outline says about a ventricle."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cardiacmotion.anatomy.axes import Axes, find_axes
 from cardiacmotion.anatomy.breath_holds import align_landmarks, align_outline
@@ -26,6 +26,10 @@ class Ventricle:
     def grid(self) -> Grid:
         """That view's."""
         return self.shifts.grid
+
+    def scaled(self, factor: float) -> "Ventricle":
+        mesh = replace(self.mesh, nodes_lps=self.mesh.nodes_lps * factor)
+        return Ventricle(self.outline.scaled(factor), self.axes.scaled(factor), mesh, self.shifts.scaled(factor))
 
 
 def model_ventricle(

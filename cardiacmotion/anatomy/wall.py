@@ -1,6 +1,6 @@
 """Smooth endocardial and epicardial surfaces fitted to an outline."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +43,17 @@ class Wall:
     def size(self) -> float:
         """Linear size relative to an adult's ventricle. Lengths along the wall scale with it."""
         return _size(self.ellipsoid)
+
+    def scaled(self, factor: float) -> "Wall":
+        return Wall(
+            axes=self.axes.scaled(factor),
+            ellipsoid=Ellipsoid(*(factor * size_mm for size_mm in astuple(self.ellipsoid))),
+            basis=Wendland(self.basis.centres * factor, self.basis.support_mm * factor),
+            endocardium=self.endocardium * factor,
+            thickness=self.thickness * factor,
+            usual_thickness_mm=self.usual_thickness_mm * factor,
+            outline=self.outline.scaled(factor),
+        )
 
     def heights(self, projections: Array) -> tuple[Array, Array]:
         """The endocardium's height above each projection, and the wall's thickness there."""

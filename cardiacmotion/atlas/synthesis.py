@@ -38,6 +38,12 @@ class Synthetic:
 
 def synthesise(mean: Array, group: str, subject: Subject, landmarks: Landmarks) -> Synthetic:
     """Carry a group's mean motion (phases, 204) to a new heart, and warp its image (McLeod et al., II-C2)."""
+    truth = _imposed(mean, group, subject.scaled(subject.magnification)).scaled(1 / subject.magnification)
+    assert truth.sequence is not None
+    return Synthetic(truth.sequence, truth, landmarks)
+
+
+def _imposed(mean: Array, group: str, subject: Subject) -> Result:
     ventricle, view, frame = subject.ventricle, subject.exam.outlined, subject.reference_frame
     mesh = ventricle.mesh
     polyaffine = from_common(mean, Regions.of(ventricle.axes, mesh.nodes_lps[1], mesh.segments))
@@ -49,7 +55,7 @@ def synthesise(mean: Array, group: str, subject: Subject, landmarks: Landmarks) 
     quality = np.ones((len(motion), *mesh.segments.shape), np.float32)
     evidence = Evidence(quality=quality, times_ms=None, closed=len(motion) > 2, textured=False, drawn_regions={})
     measures = measure(motion, ventricle, evidence, settings)
-    truth = Result(
+    return Result(
         method="simulate",
         settings=settings,
         modality=subject.exam.modality.name,
@@ -66,8 +72,8 @@ def synthesise(mean: Array, group: str, subject: Subject, landmarks: Landmarks) 
             *subject.notes,
         ),
         sequence=acquired,
+        magnification=subject.magnification,
     )
-    return Synthetic(acquired, truth, landmarks)
 
 
 def load_synthetic(folder: Path) -> Synthetic:

@@ -12,7 +12,7 @@ RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
 USUAL_APEX_LPS = unit(np.array([0.65, -0.55, -0.5]))
 """From the base to the apex, in a usual chest."""
 THICK_SLICE_MM = 3.0
-SPACING_RANGE_MM = (0.02, 30.0)
+SPACING_RANGE_MM = (0.005, 30.0)
 Box = tuple[slice, ...]
 
 
@@ -99,6 +99,11 @@ class Grid:
         start = np.array([part.start for part in box])
         return Grid(tuple(part.stop - part.start for part in box), self.steps_lps, self.to_lps(start))
 
+    def scaled(self, factor: float) -> "Grid":
+        """With every length times `factor`, but for a plane's unit normal."""
+        factors = np.array([1.0 if self.is_plane else factor, factor, factor])
+        return Grid(self.shape, self.steps_lps * factors[:, None], self.origin_lps * factor)
+
     def padded(self, margin: Array) -> "Grid":
         """With some more voxels (3,) at both ends of each axis."""
         return Grid(tuple((self.shape + 2 * margin).tolist()), self.steps_lps, self.to_lps(-margin))
@@ -135,6 +140,16 @@ class Volume:
     def crop(self, box: Box) -> "Volume":
         return Volume(self.voxels[box], self.grid.crop(box))
 
+    def scaled(self, factor: float) -> "Volume":
+        return Volume(self.voxels, self.grid.scaled(factor), self.names)
+
+    def every(self, strides: Array) -> "Volume":
+        """Every nth voxel along each axis (3,), about the middle."""
+        start = (np.array(self.grid.shape) - 1) % strides // 2
+        voxels = self.voxels[tuple(slice(first, None, step) for first, step in zip(start, strides, strict=True))]
+        grid = Grid(voxels.shape, self.grid.steps_lps * strides[:, None], self.grid.to_lps(start))
+        return Volume(voxels, grid, self.names)
+
 
 def check_geometry(grid: Grid, role: str) -> None:
     spacing, (least, most) = grid.spacing_mm, SPACING_RANGE_MM
@@ -149,10 +164,14 @@ def check_geometry(grid: Grid, role: str) -> None:
         raise InputError(f"{role} has voxels of {sizes} mm, outside {least:g} to {most:g}; {advice}")
 
 
+def sparse_axes(grid: Grid) -> Array:
+    """(3,): true for an axis whose spacing is far wider than the others', at any size of heart."""
+    return grid.spacing_mm > 1.5 * np.median(grid.spacing_mm)
+
+
 def thick_axes(grid: Grid) -> Array:
-    """(3,): true for the axis along which a stack of slices was acquired, if there is one."""
-    spacing = grid.spacing_mm
-    return (spacing > THICK_SLICE_MM) & (spacing > 1.5 * np.median(spacing))
+    """(3,): true for the axis along which a stack of slices was acquired, if there is one. It is an adult's size."""
+    return sparse_axes(grid) & (grid.spacing_mm > THICK_SLICE_MM)
 
 
 def is_short_axis(grid: Grid, axis_lps: Array) -> bool:

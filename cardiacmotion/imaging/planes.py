@@ -12,6 +12,8 @@ from cardiacmotion.imaging.view import USUAL_THICKNESS_MM, View
 
 GIVE_VIEW = "give --view 2ch, 3ch or 4ch"
 DROP_VIEW = "--view is for one plane, so leave it out for 3D images"
+THINNEST_PIXELS = 3.0
+"""A small heart's slice is thinner than an adult's, but still this many pixels thick."""
 
 
 def plane_grid(grid: Grid) -> Grid:
@@ -77,7 +79,8 @@ def as_long_axis(view: View, source: str) -> View:
     if len(view) > 1 and 1 not in view.grid.shape:
         raise InputError("it has several slices; give each plane by itself")
     across_mm = float(view.grid.spacing_mm[_flat_axis(view.grid)])
-    thickness = view.slice_thickness_mm or (across_mm if THICK_SLICE_MM < across_mm < 2 * USUAL_THICKNESS_MM else None)
+    thinnest_mm = min(THICK_SLICE_MM, THINNEST_PIXELS * view.grid.spacing_mm.min())
+    thickness = view.slice_thickness_mm or (across_mm if thinnest_mm < across_mm < 2 * USUAL_THICKNESS_MM else None)
     plane = replace(as_plane(view, None), source=source, slice_thickness_mm=thickness).finite()[0]
     if not 1 < len(plane) <= MOST_FRAMES_IN_BEAT:
         raise InputError(f"it must have 2 to {MOST_FRAMES_IN_BEAT} frames, and has {len(plane)}")

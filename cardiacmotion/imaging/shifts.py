@@ -43,6 +43,10 @@ class SliceShifts:
         """What is left once the slices have moved by whole voxels."""
         return SliceShifts(self.grid, 0 * self.steps, self.shifts_lps - self.steps @ self.grid.steps_lps)
 
+    def scaled(self, factor: float) -> "SliceShifts":
+        exact_lps = None if self.exact_lps is None else self.exact_lps * factor
+        return SliceShifts(self.grid.scaled(factor), self.steps, exact_lps)
+
     def at(self, points_lps: Array) -> Array:
         """(..., 3): the shift in mm of the slice that holds each point."""
         slices = np.rint(self.grid.to_index(points_lps)[..., self.grid.slice_axis]).astype(int)

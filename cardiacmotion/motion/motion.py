@@ -10,7 +10,10 @@ from cardiacmotion.imaging.interpolation import compiled, invert_displacement, s
 from cardiacmotion.parallel import threaded_map
 
 QUANTUM_MM = 2.0**-9
-"""Displacements are multiples of this, which is far below their error and lets them be stored in 16 bits."""
+"""Displacements are multiples of this, which is far below their error and lets them be stored in 16 bits.
+
+A small heart's are so once it is magnified.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,9 @@ class Motion:
         shifts = self.trajectories(self.move(nodes, self.reference_frame, frame)) - nodes
         shifts[frame] = 0
         return Motion(grid, quantise(np.ascontiguousarray(np.moveaxis(shifts, -1, 1))), frame)
+
+    def scaled(self, factor: float) -> "Motion":
+        return Motion(self.grid.scaled(factor), self.displacements * np.float32(factor), self.reference_frame)
 
     def volume_ratios(self, frame: int) -> Array:
         """det F in each cell between the grid's nodes, (k - 1, j - 1, i - 1). It is negative where space folds."""

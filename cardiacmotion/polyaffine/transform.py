@@ -37,6 +37,11 @@ class Polyaffine:
     def coefficients(self) -> Array:
         return (self.parameters * _units(self.regions)).swapaxes(-1, -2).reshape(len(self.parameters), -1, 3)
 
+    def scaled(self, factor: float) -> "Polyaffine":
+        old = self.regions
+        regions = Regions(old.axes.scaled(factor), old.centres_lps * factor, old.size_mm * factor)
+        return Polyaffine(regions, self.parameters * [1, 1, 1, factor], self.reference_frame)
+
     def trajectories(self, points_lps: Array, field: "VelocityField | None" = None) -> Array:
         """(frames, ..., 3). A `field` of the same regions saves making one."""
         field, points = field or VelocityField(self.regions), points_lps.reshape(-1, 3)

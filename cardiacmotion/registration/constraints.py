@@ -37,6 +37,9 @@ class ContourPoints:
         chosen = self[np.isin(self.frames, frames)]
         return ContourPoints(chosen.frames - frames.start, chosen.surfaces, chosen.points_lps)
 
+    def scaled(self, factor: float) -> "ContourPoints":
+        return ContourPoints(self.frames, self.surfaces, self.points_lps * factor)
+
     def __len__(self) -> int:
         return len(self.frames)
 

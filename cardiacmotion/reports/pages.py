@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from cardiacmotion import __version__
-from cardiacmotion.formatting import figure_text
+from cardiacmotion.formatting import amount_text, figure_text
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -16,7 +16,11 @@ _TEMPLATES = Environment(
 )
 
 
-_TEMPLATES.filters["figure"] = figure_text
+def _in_unit(value: float | None, unit: str) -> str:
+    return amount_text(value) if unit in ("mm", "ml", "g") else figure_text(value)
+
+
+_TEMPLATES.filters |= {"figure": figure_text, "in_unit": _in_unit}
 
 
 def render(template: str, path: Path, **values: Any) -> None:

@@ -31,6 +31,11 @@ class Alignment:
     def __call__(self, points: Array) -> Array:
         return points @ self.matrix[:3, :3].T + self.matrix[:3, 3]
 
+    def scaled(self, factor: float) -> "Alignment":
+        matrix = self.matrix.copy()
+        matrix[:3, 3] *= factor
+        return Alignment(matrix, self.misfit_mm * factor, self.ambiguous)
+
 
 def cube_strain(corners: Array, ed: int, directions: Array, definition: str) -> Array:
     """(frames, 4) in percent, from the one deformation that best fits crystals (frames, n, 3), after Waldman et al."""

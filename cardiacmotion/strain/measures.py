@@ -1,6 +1,6 @@
 """Every figure of a result, with the reason for any that the input cannot support."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,9 @@ Obstacle = str | bool | None
 """Why a figure cannot be given. Anything but a text is no obstacle."""
 MUSCLE_G_PER_ML = 1.05
 SHORTEST_SYSTOLE_MS = 150.0
+"""An adult's. A smaller heart beats faster, and this shrinks with its size."""
+LENGTH_POWERS = {"mm": 1, "ml": 3, "g": 3, "cm": -1}
+"""Of each unit in a figure's name. Centimetres only divide."""
 STILL_CHANGING = 0.6
 """Of the volume's fastest change."""
 MOST_TWIST_ERROR_DEGREES = 2.5
@@ -67,6 +70,18 @@ class Measures:
     cells: Array
     """(frames, levels, angles, 4 components): strain in percent, NaN where it is not measured."""
 
+    def scaled(self, factor: float) -> "Measures":
+        return replace(self, figures=scaled_figures(self.figures, factor), volumes_ml=self.volumes_ml * factor**3)
+
+
+def scaled_figures(figures: dict[str, float | None], factor: float) -> dict[str, float | None]:
+    """Those of the same heart with every length times `factor`, to five significant digits."""
+    powers = {name: sum(LENGTH_POWERS.get(word, 0) for word in name.split("_")) for name in figures}
+    return {
+        name: float(f"{value * factor ** powers[name]:.5g}") if value and powers[name] else value
+        for name, value in figures.items()
+    }
+
 
 class _Figures:
     """Collects each figure, or why it is left out."""
@@ -82,7 +97,11 @@ class _Figures:
         return not why
 
 
-def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: Settings) -> Measures:
+def measure(
+    motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: Settings, magnification: float = 1.0
+) -> Measures:
+    """Of a ventricle of an adult's size, to which it may have been magnified."""
+    adult_times_ms = None if evidence.times_ms is None else evidence.times_ms * magnification
     mesh, frames, found = ventricle.mesh, len(motion), _Figures()
     one_plane = ventricle.grid.is_plane and "one plane does not show it"
     volumes = chamber_volumes(ventricle, motion)
@@ -115,7 +134,7 @@ def measure(motion: Motion, ventricle: Ventricle, evidence: Evidence, settings: 
     early, late = (
         chosen is None
         and not evidence.closed
-        and _cut_short(volumes[:, 0], frame, ed + es - frame, evidence.times_ms)
+        and _cut_short(volumes[:, 0], frame, ed + es - frame, adult_times_ms)
         and f"the clip stops short of {name}"
         for name, frame, chosen in (("end-diastole", ed, settings.ed_frame), ("end-systole", es, settings.es_frame))
     )

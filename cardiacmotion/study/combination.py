@@ -9,7 +9,7 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.formatting import figure_text, json_number
+from cardiacmotion.formatting import figure_text, json_number, small_digits
 from cardiacmotion.io.archive import reading_archive
 from cardiacmotion.io.folders import Format
 from cardiacmotion.strain.curves import GLOBAL, SEGMENT_ROWS, Curves
@@ -76,7 +76,7 @@ def combine_views(results: Sequence[Result]) -> Combination:
     }
     summary = {
         **{name: first.summary[name] for name in ("modality", "frames", "first_frame", "ed_frame", "es_frame")},
-        **{name: json_number(np.round(value, 2)) for name, value in figures.items()},
+        **{name: _rounded(value, first.magnification) for name, value in figures.items()},
         **dict.fromkeys(NOT_IN_PLANES),
         "quality": min(found.summary["quality"] for found in tracked.values()),
         "views": [{"name": name, **found.measures.figures} for name, found in views.items()],
@@ -95,6 +95,10 @@ def load_combination(folder: Path) -> Combination:
         return Combination(
             summary=summary, segments=segments, cavity_ml=arrays["cavity_ml"], times_ms=arrays["times_ms"]
         )
+
+
+def _rounded(value: float, magnification: float) -> float | None:
+    return json_number(np.round(value, 2)) if magnification == 1 else json_number(value, small_digits(value, 3))
 
 
 def _by_view(results: Sequence[Result]) -> dict[str, Result]:

@@ -13,6 +13,7 @@ from cardiacmotion.anatomy.wall import fit_wall
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Volume, thick_axes
+from cardiacmotion.imaging.magnification import refusing_at_true_size
 from cardiacmotion.io.markups import NamedPoints
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.polyaffine.projection import project
@@ -35,6 +36,14 @@ SAME_PLACE_MM = 6.0
 
 def correct_result(found: Result, outlines: dict[int, Volume], points: list[tuple[int, NamedPoints]]) -> Result:
     """Each outline and each set of points comes with its frame."""
+    factor = found.magnification
+    outlines = {frame: labels.scaled(factor) for frame, labels in outlines.items()}
+    points = [(frame, [(name, at * factor) for name, at in named]) for frame, named in points]
+    with refusing_at_true_size(factor):
+        return _correct_adult(found.scaled(factor), outlines, points).scaled(1 / factor)
+
+
+def _correct_adult(found: Result, outlines: dict[int, Volume], points: list[tuple[int, NamedPoints]]) -> Result:
     ventricle, motion, reference = found.ventricle, found.motion, found.motion.reference_frame
     if not outlines and not points:
         raise InputError("there is nothing to correct: give an outline or some points on a frame")
@@ -73,7 +82,7 @@ def correct_result(found: Result, outlines: dict[int, Volume], points: list[tupl
         unmet = _unmet(contours, ventricle, motion)
     if unmet:
         motion = meet_constraints(motion, ventricle.outline, unmet, found.evidence.closed)
-    measures = measure(motion, ventricle, found.evidence, found.beat_settings)
+    measures = measure(motion, ventricle, found.evidence, found.beat_settings, found.magnification)
     labels_now = snapshot_labels(found.snapshots.frames, found.snapshots.corners_lps, ventricle, motion)
     return replace(
         found,

@@ -1,6 +1,6 @@
 """Crystal strain beside image strain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from cardiacmotion.anatomy.mesh import cell_centres, local_directions
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
 from cardiacmotion.formatting import figure_text, json_number
+from cardiacmotion.imaging.magnification import refusing_at_true_size
 from cardiacmotion.io.archive import reading_archive
 from cardiacmotion.io.crystals import Crystals
 from cardiacmotion.io.folders import Format
@@ -83,6 +84,13 @@ class MarkerComparison:
 
 def compare_with_crystals(found: Result, table: Crystals) -> MarkerComparison:
     """Align the crystals rigidly to a result, and compare the strain in each cube of them."""
+    factor = found.magnification
+    with refusing_at_true_size(factor):
+        compared = _compare_adult(found.scaled(factor), replace(table, positions=table.positions * factor))
+    return replace(compared, alignment=compared.alignment.scaled(1 / factor))
+
+
+def _compare_adult(found: Result, table: Crystals) -> MarkerComparison:
     if found.ventricle.grid.is_plane:
         raise InputError("the result is of one plane, and crystals are compared in three dimensions")
     motion, ed, frames = found.motion, found.measures.ed_frame, [found.place_of(frame) for frame in table.frames]

@@ -27,6 +27,7 @@ from cardiacmotion.study.frame_checks import check_frame_order, check_slices_in_
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import take_snapshots
 from cardiacmotion.study.subject import Subject
+from cardiacmotion.study.units import check_unit
 
 logger = logging.getLogger(__name__)
 MOST_REGIONS = 255
@@ -44,15 +45,23 @@ def analyse(
     subject: Subject, settings: Settings, points_lps: Array | None, regions: Volume | None, progress: Progress
 ) -> Result:
     """The outlined beat. `points_lps` are to be followed, and `regions` are labels to give strain in."""
+    factor = subject.magnification
+    _check_points(None if points_lps is None else points_lps * factor, motion_grid(subject.wall.scaled(factor)))
+    result = _analyse_adult(subject.scaled(factor), settings, regions and regions.scaled(factor), progress)
+    return replace(result.scaled(1 / factor), points_lps=points_lps)
+
+
+def _analyse_adult(subject: Subject, settings: Settings, regions: Volume | None, progress: Progress) -> Result:
     settings, exam = replace(settings, reference_frame=subject.reference_frame), subject.exam
     if settings.frame_time_ms is not None:
         times_ms = settings.frame_time_ms * np.arange(len(exam.outlined))
         exam = replace(exam, views=tuple(replace(view, times_ms=times_ms) for view in exam.views))
     shares = {} if regions is None else _region_shares(regions, subject)
-    _check_points(points_lps, motion_grid(subject.wall))
     beats = find_beats(exam.outlined, subject.ventricle.mesh.nodes_lps, subject.reference_frame)
     own, notes = beats[0][0], subject.notes
     _check_beat(own, settings)
+    if settings.check:
+        check_unit(subject.ventricle.axes.length_mm / subject.magnification, exam.outlined.part(own).times_ms)
     if subject.contours and not settings.refine:
         raise InputError("--no-refine runs a paper's method alone, which takes the outline of one frame; give only one")
     if len(own) < len(exam.outlined):
@@ -66,13 +75,11 @@ def analyse(
         result = analyse_beat(beat, local.counted_from(frames.start), shares, share)
         figures.append({"first_frame": frames[0], "last_frame": frames[-1], **result.measures.figures})
     each = tuple(sorted(figures, key=itemgetter("first_frame"))) if len(figures) > 1 else ()
-    return replace(
-        result, settings=settings, points_lps=points_lps, notes=notes + result.notes, first_frame=own.start, beats=each
-    )
+    return replace(result, settings=settings, notes=notes + result.notes, first_frame=own.start, beats=each)
 
 
 def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array], progress: Progress) -> Result:
-    """The subject's frames are one beat's. `regions` are those of `Evidence`."""
+    """The subject's frames are one beat's, and it and the result are magnified. `regions` are those of `Evidence`."""
     exam = subject.exam
     if exam.outlined.kind == "plane" and exam.modality.speckle:
         exam = replace(exam, views=(without_overlays(exam.outlined),))
@@ -104,7 +111,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         annulus_hidden=not speckled and annulus_hidden(images, subject.wall),
         timing_hidden=bool(images.stitching and images.stitching.hides_timing(ventricle.outline.points_lps(WALL))),
     )
-    measures = measure(motion, ventricle, evidence, settings)
+    measures = measure(motion, ventricle, evidence, settings, subject.magnification)
     if settings.check and measures.figures["ef_percent"] is not None and not is_one_beat(measures.volumes_ml[:, 0]):
         raise InputError(
             "the cavity empties and fills more than once, in beats that are too unlike to tell apart; cut the clip to "
@@ -130,6 +137,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         + (STACK_ALONE,) * (exam.outlined.kind == "stack" and not evidence.hinges),
         corrections=subject.contours,
         sequence=exam.outlined,
+        magnification=subject.magnification,
     )
 
 

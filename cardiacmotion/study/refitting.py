@@ -10,6 +10,7 @@ from cardiacmotion.anatomy.outline import CAVITY, WALL
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.anatomy.wall import fit_wall
 from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.magnification import scaled_view
 from cardiacmotion.imaging.modality import decide_modality
 from cardiacmotion.imaging.overlays import without_overlays
 from cardiacmotion.imaging.view import Exam, View
@@ -27,6 +28,11 @@ LEAST_LIKENESS = 0.95
 
 def with_images(found: Result, view: View) -> Result:
     """The result holding its images again, if these are they."""
+    factor = found.magnification
+    return replace(found, sequence=scaled_view(_own_beat(found.scaled(factor), scaled_view(view, factor)), 1 / factor))
+
+
+def _own_beat(found: Result, view: View) -> View:
     view = view.placed_at(found.ventricle.outline.labels.nonzero_lps())
     if len(view) < found.frames.stop or not view.grid.matches(found.ventricle.grid):
         raise InputError("the images are not this result's: their size, position or number of frames is another")
@@ -35,11 +41,11 @@ def with_images(found: Result, view: View) -> Result:
     again = snapshot_images(view.aligned(), snapshot_points(kept.corners_lps, view.grid)[:3], kept.frames)
     if not np.corrcoef(again.ravel(), kept.images[:, :3].ravel())[0, 1] > LEAST_LIKENESS:
         raise InputError("the images are not this result's: they show something else")
-    return replace(found, sequence=view)
+    return view
 
 
 def refit(found: Result, ventricle: Ventricle, contours: ContourPoints) -> Result:
-    """As the first run would have been with this outline and these contours. `found` holds its images."""
+    """As the first run would have been with this outline and these contours. `found` is magnified, with images."""
     view = found.sequence
     assert view is not None
     outline, axes = ventricle.outline, ventricle.axes
@@ -62,6 +68,7 @@ def refit(found: Result, ventricle: Ventricle, contours: ContourPoints) -> Resul
         wall=wall,
         notes=(),
         contours=contours,
+        magnification=found.magnification,
     )
     again = analyse_beat(subject, found.beat_settings, found.evidence.drawn_regions, silent)
     fitted = ("ventricle", "motion", "polyaffine", "evidence", "measures", "snapshots")

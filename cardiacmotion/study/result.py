@@ -1,6 +1,6 @@
 """One study's motion and measures."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.formatting import figure_text, json_number
+from cardiacmotion.imaging.magnification import scaled_view
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.view import View
 from cardiacmotion.motion.labels import MovingOutline
@@ -19,7 +20,7 @@ from cardiacmotion.polyaffine.transform import Polyaffine
 from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.curves import GLOBAL, Curves
-from cardiacmotion.strain.measures import Evidence, Measures
+from cardiacmotion.strain.measures import Evidence, Measures, scaled_figures
 from cardiacmotion.strain.surface import MovingWall, strain_values
 from cardiacmotion.strain.timing import peak_measures
 from cardiacmotion.study.snapshots import Snapshots
@@ -56,6 +57,26 @@ class Result:
     corrected_frames: tuple[int, ...] = ()
     fingerprint: str | None = None
     """Of the inputs and settings, by which a batch knows that it need not run again."""
+    magnification: float = 1.0
+    """What brings the heart from its true size, which a finished result has, to the adult's at which it was fitted."""
+
+    def scaled(self, factor: float) -> "Result":
+        """With every length times `factor`."""
+        if factor == 1:
+            return self
+        return replace(
+            self,
+            views=tuple(_scaled_description(view, factor) for view in self.views),
+            ventricle=self.ventricle.scaled(factor),
+            motion=self.motion.scaled(factor),
+            polyaffine=self.polyaffine and self.polyaffine.scaled(factor),
+            measures=self.measures.scaled(factor),
+            snapshots=replace(self.snapshots, corners_lps=self.snapshots.corners_lps * factor),
+            points_lps=None if self.points_lps is None else self.points_lps * factor,
+            sequence=self.sequence and scaled_view(self.sequence, factor),
+            beats=tuple(scaled_figures(beat, factor) for beat in self.beats),
+            corrections=self.corrections.scaled(factor),
+        )
 
     @property
     def frames(self) -> range:
@@ -83,7 +104,7 @@ class Result:
     @property
     def summary(self) -> dict[str, Any]:
         """What `summary.json` holds."""
-        measures = self.measures
+        measures, decimals = self.measures, 4 if self.magnification == 1 else 7
         return {
             "method": self.method,
             "modality": self.modality,
@@ -100,7 +121,7 @@ class Result:
             "quality": round(float(measures.segments.quality[:, -1].mean()), 3),
             "beats": list(self.beats),
             "beat_standard_deviation": {
-                name: json_number(np.std([beat[name] for beat in self.beats], ddof=1))
+                name: json_number(np.std([beat[name] for beat in self.beats], ddof=1), decimals)
                 for name in measures.figures
                 if len(self.beats) > 1 and all(beat[name] is not None for beat in self.beats)
             },
@@ -138,8 +159,8 @@ class Result:
     @cached_property
     def labels(self) -> ImageSequence:
         """1 cavity and 2 myocardium, on the input's grid."""
-        shifts = self.ventricle.shifts
-        voxels = MovingOutline(self.ventricle.outline, self.motion).on_grid(shifts.grid)
+        shifts, adult = self.ventricle.shifts, self.scaled(self.magnification)
+        voxels = MovingOutline(adult.ventricle.outline, adult.motion).on_grid(adult.ventricle.grid)
         return ImageSequence(shifts.align(voxels, -1), shifts.grid, self.evidence.times_ms)
 
     def peaks(self, curves: Curves | None = None) -> dict[str, Array]:
@@ -148,6 +169,11 @@ class Result:
         strain = (curves or measures.segments).strain
         peaks = peak_measures(strain, measures.ed_frame, measures.es_frame, evidence.times_ms, evidence.closed)
         return peaks | {"peak_frame": peaks["peak_frame"] + self.first_frame}
+
+
+def _scaled_description(view: dict[str, Any], factor: float) -> dict[str, Any]:
+    lengths = {name: value for name, value in view.items() if name.endswith("_mm") and value is not None}
+    return view | {name: np.multiply(value, factor).round(6).tolist() for name, value in lengths.items()}
 
 
 def strained_wall(result: Result) -> MovingWall:

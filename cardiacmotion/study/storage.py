@@ -33,9 +33,10 @@ ARRAYS = "result.npz"
 def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
     ventricle, evidence, measures = result.ventricle, result.evidence, result.measures
     # Differences between neighbours compress several times better. They wrap, and so does their sum.
-    steps = np.diff(np.rint(result.motion.displacements / QUANTUM_MM).astype(np.int16), prepend=np.int16(0))
+    quanta = np.rint(result.motion.displacements * np.float32(result.magnification / QUANTUM_MM))
     return {
-        "motion_steps": steps,
+        "motion_steps": np.diff(quanta.astype(np.int16), prepend=np.int16(0)),
+        "magnification": result.magnification,
         **grid_arrays("motion", result.motion.grid),
         "outline": ventricle.outline.labels.voxels,
         "outline_cut_lps": ventricle.outline.cut_lps,
@@ -103,7 +104,11 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
     with reading_archive(archive, role) as arrays:
         summary = migrated(summary, arrays)
         settings = SETTINGS[summary["method"]](**summary["settings"])
-        displacements = np.cumsum(arrays["motion_steps"], axis=-1, dtype=np.int16) * np.float32(QUANTUM_MM)
+        magnification = float(arrays.get("magnification", 1.0))  # it is not in versions 1 to 4
+        if not 1 <= magnification < np.inf:
+            raise ValueError("the magnification is impossible")
+        quantum_mm = np.float32(QUANTUM_MM / magnification)
+        displacements = np.cumsum(arrays["motion_steps"], axis=-1, dtype=np.int16) * quantum_mm
         reference = range(len(displacements)).index((settings.reference_frame or 0) - summary["first_frame"])
         measures = _measures(summary, arrays)
         return Result(
@@ -146,6 +151,7 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
             corrections=stored_corrections(arrays),
             corrected_frames=tuple(corrected_frames(summary)),
             fingerprint=summary["fingerprint"],
+            magnification=magnification,
         )
 
 

@@ -11,11 +11,13 @@ from cardiacmotion.anatomy.breath_holds import align_landmarks, align_outline, f
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.mesh import build_mesh
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle, lone_cavity
+from cardiacmotion.anatomy.size import magnification_for, size_of_labels, size_of_landmarks
 from cardiacmotion.anatomy.skipped_slices import fill_skipped_slices
 from cardiacmotion.anatomy.ventricle import Ventricle, model_ventricle
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.errors import InputError, about
 from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.magnification import at_true_size, refusing_at_true_size, scaled_view
 from cardiacmotion.imaging.modality import Modality, decide_modality
 from cardiacmotion.imaging.shifts import SliceShifts
 from cardiacmotion.imaging.view import Exam, View
@@ -29,6 +31,7 @@ from cardiacmotion.segmentation.sides import orient_plane
 from cardiacmotion.segmentation.whole_outline import outline_from_views
 from cardiacmotion.settings import Settings
 from cardiacmotion.study.outline_checks import check_round, outlined_frame
+from cardiacmotion.study.units import small_heart_note
 from cardiacmotion.study.whole_exam import describe_views, join_planes
 
 
@@ -41,15 +44,49 @@ class Subject:
     notes: tuple[str, ...]
     contours: ContourPoints = field(default_factory=ContourPoints.none)
     """What the user drew on other frames."""
+    magnification: float = 1.0
+    """What brings the heart from its true size to an adult's, at which it is modelled and fitted."""
+
+    def scaled(self, factor: float) -> "Subject":
+        """With every length times `factor`."""
+        if factor == 1:
+            return self
+        return replace(
+            self,
+            exam=replace(self.exam, views=tuple(scaled_view(view, factor) for view in self.exam.views)),
+            ventricle=self.ventricle.scaled(factor),
+            wall=self.wall.scaled(factor),
+            contours=self.contours.scaled(factor),
+        )
 
 
 def model_subject(
     view: View, named: int | None, drawn: Volume | None, landmarks: Landmarks | None, settings: Settings
 ) -> Subject:
-    """The outline is drawn if there is none, and completed if it is only a cavity. Its frame need not be `named`."""
+    """The outline is drawn if there is none, and completed if it is only a cavity. Its frame need not be `named`.
+
+    What is given, and what is returned, is at the heart's true size.
+    """
+    size = size_of_labels(drawn) if drawn else size_of_landmarks(landmarks) if landmarks else 1.0
+    factor = magnification_for(size, view.grid)
+    view, drawn, landmarks = (
+        scaled_view(view, factor),
+        drawn and drawn.scaled(factor),
+        landmarks and landmarks.scaled(factor),
+    )
+    with refusing_at_true_size(factor):
+        subject = _model_adult(view, named, drawn, landmarks, settings).scaled(1 / factor)
+    notes = [*view.notes, *(at_true_size(note, factor) for note in subject.notes)]
+    notes += [small_heart_note(subject.ventricle.axes.length_mm, factor)] * (factor != 1)
+    return replace(subject, notes=tuple(notes), magnification=factor)
+
+
+def _model_adult(
+    view: View, named: int | None, drawn: Volume | None, landmarks: Landmarks | None, settings: Settings
+) -> Subject:
     view, missing_lps = (view if drawn is None else view.placed_like(drawn)).finite()
     view = view.without(settings.excluded)
-    stated, frame, notes = settings.modality or view.header_modality, named or 0, list(view.notes)
+    stated, frame, notes = settings.modality or view.header_modality, named or 0, list[str]()
     if drawn is None:
         assert landmarks is not None
         view, modality, outline = _draw_outline(view, frame, landmarks, stated)
@@ -72,18 +109,19 @@ def model_subject(
 
 def with_outlines(subject: Subject, outlines: Mapping[int, Volume], settings: Settings) -> Subject:
     """With the contours of other frames than the reference."""
-    view, ventricle, contours = subject.exam.outlined, subject.ventricle, ContourPoints.none()
+    factor, adult = subject.magnification, subject.scaled(subject.magnification)
+    view, ventricle, contours = adult.exam.outlined, adult.ventricle, ContourPoints.none()
     for frame, drawn in sorted(outlines.items()):
         view.check_frame(frame, "an outline's frame")
         if frame == subject.reference_frame:
             raise InputError(f"frame {frame} is the reference frame, and is given a second outline")
-        with about(f"frame {frame}"):
-            outline = later_outline(view.erased(drawn), ventricle.grid)
+        with about(f"frame {frame}"), refusing_at_true_size(factor):
+            outline = later_outline(view.erased(drawn.scaled(factor)), ventricle.grid)
             if settings.check:
                 outlined_frame(view, outline.labels, frame)
         contours += contour_points(align_outline(outline, ventricle.shifts), frame)
     note = f"The outlines of frame {', '.join(map(str, sorted(outlines)))} were fitted with the images."
-    return replace(subject, contours=contours, notes=subject.notes + (note,) * bool(outlines))
+    return replace(subject, contours=contours.scaled(1 / factor), notes=subject.notes + (note,) * bool(outlines))
 
 
 def later_outline(drawn: Volume, image: Grid) -> Outline:
