@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from cardiacmotion.api.results import correct as correct
     from cardiacmotion.api.results import fit as fit
     from cardiacmotion.api.results import track as track
+    from cardiacmotion.api.series import series as series
 
 __version__ = "0.4.0"
 logging.getLogger(__name__).addHandler(logging.NullHandler())
@@ -41,6 +42,7 @@ _MODULES = {
     "load": "loading",
     "markers": "comparisons",
     "outline": "outlines",
+    "series": "series",
     "simulate_from_atlas": "atlases",
     "track": "results",
 }

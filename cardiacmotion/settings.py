@@ -130,6 +130,17 @@ class AtlasSettings(Checked):
 SETTINGS: dict[str, type[Settings]] = {"track": TrackSettings, "fit": FitSettings, "simulate": FitSettings}
 
 
+def series_numbers(text: str) -> list[int]:
+    """From a command line or a manifest.
+
+    >>> series_numbers("7; 8, 12")
+    [7, 8, 12]
+    """
+    if not re.fullmatch(r"[,; ]*([0-9]{1,12}([,; ]+|$))+", text):
+        raise InputError("the series must be whole numbers with semicolons between, such as 7;8")
+    return [int(number) for number in re.findall(r"\d+", text)]
+
+
 def value_type(setting: Field[Any]) -> type:
     """`int` for both `int` and `int | None`."""
     return typing.cast(type, next(iter(typing.get_args(setting.type)), setting.type))

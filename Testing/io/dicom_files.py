@@ -23,6 +23,32 @@ def dataset(pixels, modality="MR"):
     return data
 
 
+def macro(**members):
+    item = Dataset()
+    for name, value in members.items():
+        setattr(item, name, value)
+    return [item]
+
+
+def placing(grid, k):
+    """The tags that place a slice."""
+    return {
+        "ImagePositionPatient": grid.to_lps(np.array([k, 0, 0])).round(5).tolist(),
+        "ImageOrientationPatient": (grid.steps_lps / grid.spacing_mm[:, None])[:0:-1].ravel().round(8).tolist(),
+        "PixelSpacing": grid.spacing_mm[1:].round(8).tolist(),
+    }
+
+
+def functional_groups(grid, k, **macros):
+    tags = placing(grid, k)
+    return macro(
+        PlanePositionSequence=macro(ImagePositionPatient=tags["ImagePositionPatient"]),
+        PlaneOrientationSequence=macro(ImageOrientationPatient=tags["ImageOrientationPatient"]),
+        PixelMeasuresSequence=macro(PixelSpacing=tags["PixelSpacing"]),
+        **macros,
+    )[0]
+
+
 def write_cine(folder, voxels, grid, series_of, first_instance=0, **tags):
     """Without file extensions, and with a heart rate that differs from slice to slice."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -30,10 +56,7 @@ def write_cine(folder, voxels, grid, series_of, first_instance=0, **tags):
         data = dataset(voxels[t, k])
         data.SeriesNumber, data.SeriesInstanceUID = series_of(k), generate_uid(entropy_srcs=[str(series_of(k))])
         data.InstanceNumber, data.TriggerTime = first_instance + k * len(voxels) + t, t * (40 + k)
-        data.ImagePositionPatient = grid.to_lps(np.array([k, 0, 0])).round(5).tolist()
-        data.ImageOrientationPatient = (grid.steps_lps / grid.spacing_mm[:, None])[:0:-1].ravel().round(8).tolist()
-        data.PixelSpacing = grid.spacing_mm[1:].round(8).tolist()
-        data.update(tags)
+        data.update(placing(grid, k) | tags)
         data.save_as(folder / f"I{k}-{t}", enforce_file_format=True)
 
 

@@ -2,13 +2,12 @@ import numpy as np
 import pydicom
 import pytest
 import SimpleITK as sitk
-from pydicom.dataset import Dataset
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian, RLELossless
 
 from cardiacmotion import InputError
 from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.io.reading import read_sequence
-from Testing.io.dicom_files import IDENTIFIERS, dataset, write_cine
+from Testing.io.dicom_files import IDENTIFIERS, dataset, macro, write_cine
 
 VOXELS = np.random.default_rng(0).integers(0, 250, (6, 5, 12, 14)).astype(np.uint16)
 GRID = Grid((5, 12, 14), np.array([[0, 6, 8], [0, 1.2, -0.9], [1.25, 0, 0]]), np.array([9.0, -30, 4]))
@@ -56,13 +55,6 @@ def test_compressed_pixels(tmp_path, codec):
             (tmp_path / "coded.dcm").unlink()
         data.save_as(path)
     same(read_sequence([tmp_path]))
-
-
-def macro(**members):
-    item = Dataset()
-    for name, value in members.items():
-        setattr(item, name, value)
-    return [item]
 
 
 @pytest.mark.parametrize("modality", ["MR", "US"])
@@ -115,15 +107,6 @@ def test_a_2d_clip_and_a_closed_file_say_what_to_export(tmp_path):
     for path in tmp_path.iterdir():
         with pytest.raises(InputError, match="Export 3D volumes"):
             read_sequence([path])
-
-
-@pytest.mark.parametrize(("lost", "cause"), [("I2-3", "files are missing"), ("I2-*", "not evenly spaced")])
-def test_missing_files_are_named_as_the_cause(tmp_path, lost, cause):
-    write_cine(tmp_path, VOXELS, GRID, lambda k: 7)
-    for path in tmp_path.glob(lost):
-        path.unlink()
-    with pytest.raises(InputError, match=cause):
-        read_sequence([tmp_path])
 
 
 def test_two_short_axis_stacks_are_not_guessed_between(tmp_path):

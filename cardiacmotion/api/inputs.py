@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,8 +18,9 @@ from cardiacmotion.imaging.planes import GIVE_VIEW, as_long_axis, as_plane, chec
 from cardiacmotion.imaging.sequence import Drawn, ImageSequence
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.markups import NamedPoints, read_point_list
-from cardiacmotion.io.meshes import READERS, fill_meshes
-from cardiacmotion.io.reading import flatten_segments, read_drawn, read_sequence
+from cardiacmotion.io.outlines import read_labels
+from cardiacmotion.io.reading import NO_SERIES, read_sequence
+from cardiacmotion.io.segmenters import ventricles_of
 from cardiacmotion.settings import Settings
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.storage import load_result
@@ -31,6 +33,8 @@ LabelsInput = File | Iterable[File] | Volume
 LandmarksInput = File | Landmarks | Mapping[str, ArrayLike]
 PointsInput = File | ArrayLike | Iterable[tuple[str, ArrayLike]]
 LongAxesInput = File | ImageSequence | Iterable[SequenceInput]
+SeriesInput = int | Iterable[int]
+"""The numbers of the DICOM series to read. With none, they are chosen."""
 ResultInput = File | Result
 Given = TypeVar("Given")
 ByFrame = Mapping[int, Given] | Iterable[tuple[int, Given]]
@@ -38,6 +42,13 @@ ByFrame = Mapping[int, Given] | Iterable[tuple[int, Given]]
 
 def as_paths(given: File | Iterable[File]) -> list[Path]:
     return [Path(given)] if isinstance(given, str | PathLike) else [Path(path) for path in given]
+
+
+def as_series(given: SeriesInput | None) -> frozenset[int]:
+    numbers = [] if given is None else list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(number, Integral) for number in numbers):
+        raise InputError("the series must be whole numbers, as 'cardiacmotion series' lists them")
+    return frozenset(map(int, numbers))
 
 
 def read_subject(
@@ -48,10 +59,11 @@ def read_subject(
     long_axes: LongAxesInput = (),
     labels_at: ByFrame[LabelsInput] = (),
     moving: bool = True,
+    series: SeriesInput = (),
 ) -> Subject:
     """A single frame will do for a subject that need not be `moving`."""
     long_axes = _listed(long_axes)
-    view, drawn, others = as_view(sequence, settings.view, long_axes), None, dict[int, Volume]()
+    view, drawn, others = as_view(sequence, settings.view, long_axes, series), None, dict[int, Volume]()
     if moving and len(view) < 2:
         advice = "" if settings.view else f". If it is a 2D clip whose third axis is time, {GIVE_VIEW}"
         raise InputError("the sequence has only one frame; motion needs at least two" + advice)
@@ -63,6 +75,8 @@ def read_subject(
         frame, drawn, others = _reference_outline(as_labels(labels, "the outline", view.grid), frame)
         view.check_frame(frame, "the outline's frame")
     subject = model_subject(view, frame, drawn, marks, settings)
+    if view.flaws:
+        subject.exam.outlined.check_flaws(subject.ventricle.outline.labels.nonzero_lps())
     if long_axes and len(subject.exam.views) == 1:
         unused = (note for note in subject.notes if note.startswith(NOT_USED))
         raise InputError("no long-axis view can be used; check that they are this exam's. " + " ".join(unused))
@@ -87,9 +101,11 @@ def _on_frame(drawn: Drawn, role: str, frame: int) -> int:
     return frame
 
 
-def as_view(given: SequenceInput, plane: str | None = None, long_axes: LongAxesInput = ()) -> View:
+def as_view(
+    given: SequenceInput, plane: str | None = None, long_axes: LongAxesInput = (), series: SeriesInput = ()
+) -> View:
     """Volumes, unless it is named as a `plane`. Any `long_axes` take the place of those in a DICOM folder."""
-    view, planes = _read_view(given, bool(plane)), as_long_axes(long_axes)
+    view, planes = _read_view(given, bool(plane), as_series(series)), as_long_axes(long_axes)
     if planes and (plane or view.kind != "stack"):
         raise InputError("long-axis views go with a short-axis cine stack; for one such view alone, use --view")
     if plane:
@@ -102,10 +118,12 @@ def _listed(long_axes: LongAxesInput) -> list[SequenceInput]:
     return [long_axes] if isinstance(long_axes, str | PathLike | ImageSequence) else list(long_axes)
 
 
-def _read_view(given: SequenceInput, planar: bool) -> View:
+def _read_view(given: SequenceInput, planar: bool, series: frozenset[int] = frozenset()) -> View:
     if isinstance(given, ImageSequence):
+        if series:
+            raise InputError(NO_SERIES)
         return given if isinstance(given, View) else View(given.voxels, given.grid, given.times_ms)
-    return read_sequence(as_paths(given), planar)
+    return read_sequence(as_paths(given), planar, series)
 
 
 def as_long_axes(given: LongAxesInput) -> tuple[View, ...]:
@@ -116,29 +134,16 @@ def as_long_axes(given: LongAxesInput) -> tuple[View, ...]:
     return tuple(planes)
 
 
-def as_labels(given: LabelsInput, role: str, image: Grid) -> Drawn:
-    drawn = _read_labels(given, role, image)
-    if image.is_plane:
-        return labels_in_plane(drawn, image, role)
-    return drawn
+def as_labels(given: LabelsInput, role: str, image: Grid, ventricle: bool = True) -> Drawn:
+    """Those of a `ventricle` lose the labels that are named for other organs."""
+    drawn: Drawn = {None: given} if isinstance(given, Volume) else read_labels(as_paths(given), role, image, ventricle)
+    if ventricle:
+        drawn = {frame: ventricles_of(labels, role) for frame, labels in drawn.items()}
+    return labels_in_plane(drawn, image, role) if image.is_plane else drawn
 
 
-def _read_labels(given: LabelsInput, role: str, image: Grid) -> Drawn:
-    if isinstance(given, Volume):
-        return {None: given}
-    paths = as_paths(given)
-    if all(path.suffix.lower() in READERS for path in paths):
-        return {None: Volume(flatten_segments(fill_meshes(paths, image)), image)}
-    first, *rest = (read_drawn(path, role, image.is_plane) for path in paths)
-    grid = next(iter(first.values())).grid
-    if any(part.keys() != first.keys() or not next(iter(part.values())).grid.matches(grid) for part in rest):
-        raise InputError(f"the files of {role} are on different grids or frames")
-    masks = {frame: [part[frame].voxels != 0 for part in (first, *rest)] for frame in first if rest}
-    return first | {frame: Volume(flatten_segments(parts), grid) for frame, parts in masks.items()}
-
-
-def as_labels_on(given: LabelsInput, role: str, image: Grid, frame: int) -> Volume:
-    drawn = as_labels(given, role, image)
+def as_labels_on(given: LabelsInput, role: str, image: Grid, frame: int, ventricle: bool = True) -> Volume:
+    drawn = as_labels(given, role, image, ventricle)
     return drawn[None if None in drawn else _on_frame(drawn, role, frame)]
 
 

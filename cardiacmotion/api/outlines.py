@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from cardiacmotion.anatomy.outline import CAVITY, WALL
-from cardiacmotion.api.inputs import LandmarksInput, LongAxesInput, SequenceInput, read_subject
+from cardiacmotion.api.inputs import LandmarksInput, LongAxesInput, SequenceInput, SeriesInput, read_subject
 from cardiacmotion.api.outputs import File
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Volume
@@ -47,6 +47,7 @@ def outline(
     landmarks: LandmarksInput,
     *,
     long_axis: LongAxesInput = (),
+    series: SeriesInput = (),
     reference_frame: int | None = None,
     modality: str | None = None,
     view: str | None = None,
@@ -56,6 +57,6 @@ def outline(
     settings = Settings(
         reference_frame=reference_frame, modality=modality, view=view, exclude_slices=exclude_slices, check=False
     )
-    ventricle = read_subject(sequence, None, landmarks, settings, long_axis, moving=False).ventricle
+    ventricle = read_subject(sequence, None, landmarks, settings, long_axis, moving=False, series=series).ventricle
     labels = ventricle.outline.labels_on(ventricle.grid).voxels
     return DrawnOutline(ventricle.shifts.align(labels[None], -1)[0], ventricle.grid)

@@ -12,10 +12,12 @@ from cardiacmotion.api.inputs import (
     PointsInput,
     ResultInput,
     SequenceInput,
+    SeriesInput,
     as_labels_on,
     as_named_points,
     as_outlines,
     as_result,
+    as_series,
     as_view,
     by_frame,
     read_subject,
@@ -36,6 +38,7 @@ def track(
     landmarks: LandmarksInput | None = None,
     *,
     long_axis: LongAxesInput = (),
+    series: SeriesInput = (),
     labels_at: ByFrame[LabelsInput] = (),
     points: PointsInput | None = None,
     regions: LabelsInput | None = None,
@@ -45,7 +48,7 @@ def track(
     """Track 4D echo with the flow network, or an apical `view`. `settings` are the fields of `TrackSettings`.
 
     `labels`, `landmarks`, `points` and `regions` all belong to the reference frame. `labels_at` are outlines of
-    other frames, and `long_axis` the cine planes that go with a stack.
+    other frames, and `long_axis` the cine planes that go with a stack. `series` are the DICOM series to read.
     """
     return _analyse(
         TrackSettings(**settings),
@@ -53,6 +56,7 @@ def track(
         labels,
         landmarks,
         long_axis=long_axis,
+        series=series,
         labels_at=labels_at,
         points=points,
         regions=regions,
@@ -66,6 +70,7 @@ def fit(
     landmarks: LandmarksInput | None = None,
     *,
     long_axis: LongAxesInput = (),
+    series: SeriesInput = (),
     labels_at: ByFrame[LabelsInput] = (),
     points: PointsInput | None = None,
     regions: LabelsInput | None = None,
@@ -79,6 +84,7 @@ def fit(
         labels,
         landmarks,
         long_axis=long_axis,
+        series=series,
         labels_at=labels_at,
         points=points,
         regions=regions,
@@ -94,6 +100,7 @@ def _analyse(
     landmarks: LandmarksInput | None,
     *,
     long_axis: LongAxesInput,
+    series: SeriesInput,
     labels_at: ByFrame[LabelsInput],
     points: PointsInput | None,
     regions: LabelsInput | None,
@@ -101,10 +108,10 @@ def _analyse(
 ) -> ResultOutput:
     progress("Reading the study", 0.0)
     named = None if points is None else as_named_points(points, "the points file")
-    subject = read_subject(sequence, labels, landmarks, settings, long_axis, labels_at)
+    subject = read_subject(sequence, labels, landmarks, settings, long_axis, labels_at, series=series)
     grid, frame = subject.exam.outlined.grid, subject.reference_frame
     points_lps = None if named is None else np.reshape([at for _, at in named], (-1, 3))
-    drawn = None if regions is None else as_labels_on(regions, "the regions file", grid, frame)
+    drawn = None if regions is None else as_labels_on(regions, "the regions file", grid, frame, ventricle=False)
     return ResultOutput.of(analyse(subject, settings, points_lps, drawn, progress))
 
 
@@ -116,6 +123,7 @@ def correct(
     *,
     images: SequenceInput | None = None,
     long_axis: LongAxesInput = (),
+    series: SeriesInput = (),
 ) -> ResultOutput:
     """Both are by frame. A point is on the surface that its name begins with, "endo" or "epi", or else the nearer.
 
@@ -126,7 +134,7 @@ def correct(
     outlines = as_outlines(labels_at, found.ventricle.grid)
     points = [(t, as_named_points(given, f"the points of frame {t}")) for t, given in by_frame(through)]
     if images is not None:
-        found = with_images(found, as_view(images, found.settings.view, long_axis))
-    elif long_axis:
-        raise InputError("the long-axis views go with the images; give those too")
+        found = with_images(found, as_view(images, found.settings.view, long_axis, series))
+    elif long_axis or as_series(series):
+        raise InputError("the long-axis views and the series go with the images; give those too")
     return ResultOutput.of(correct_result(found, outlines, points))

@@ -24,6 +24,12 @@ def outline(out: Path, **options: Any) -> None:
     _save(cardiacmotion.outline(**options), out)
 
 
+def series(**options: Any) -> None:
+    from cardiacmotion.api.series import series_table
+
+    finish(series_table(cardiacmotion.series(**options)))
+
+
 def correct(out: Path, **options: Any) -> None:
     RESULT.check_target(out)
     _save(cardiacmotion.correct(**options), out)

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import cardiacmotion
 from cardiacmotion.errors import InputError
-from cardiacmotion.settings import SETTINGS, AtlasSettings, Settings, value_type
+from cardiacmotion.settings import SETTINGS, AtlasSettings, Settings, series_numbers, value_type
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,6 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
         command.set_defaults(method=name)
         _study(command)
         _long_axes(command)
+        _series(command)
         _by_frame(command, "--labels-at", "an outline of another frame, N")
         _file(command, "--points", "a CSV of points to follow, with columns l,p,s in mm")
         _file(command, "--regions", "labels of regions to give strain in")
@@ -54,7 +55,12 @@ def build_parser() -> argparse.ArgumentParser:
     command = _command(commands, "outline", "draw the cavity and the wall from four landmarks, or two in a plane")
     _study(command, labels=False)
     _long_axes(command)
+    _series(command)
     _settings(command, Settings, "reference_frame", "modality", "view", "exclude_slices")
+
+    command = _command(commands, "series", "list an exam's series, and which would be used", writes=False)
+    command.add_argument("dicom", nargs="+", type=Path, metavar="DICOM", help="a folder, a zip or a DICOMDIR")
+    _series(command)
 
     command = _command(commands, "correct", "make a result follow points or outlines on more frames")
     command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
@@ -63,6 +69,7 @@ def build_parser() -> argparse.ArgumentParser:
     meaning = "the result's sequence, to fit the wall again to it and the corrections together"
     command.add_argument("--images", nargs="+", type=Path, metavar="SEQUENCE", help=meaning)
     _long_axes(command)
+    _series(command)
 
     command = _command(commands, "batch", "run the subjects of a manifest")
     meaning = "columns subject,method,sequence,labels,landmarks,reference_frame,group, and any setting"
@@ -104,10 +111,11 @@ def _atlas_commands(commands: Any) -> None:
     _settings(command, Settings, "reference_frame", "modality")
 
 
-def _command(commands: Any, name: str, purpose: str, action: str = "") -> argparse.ArgumentParser:
+def _command(commands: Any, name: str, purpose: str, action: str = "", writes: bool = True) -> argparse.ArgumentParser:
     command: argparse.ArgumentParser = commands.add_parser(name, help=purpose, description=purpose)
     command.set_defaults(action=action or name)
-    command.add_argument("--out", type=Path, required=True, help="where to write; it replaces only earlier output")
+    if writes:
+        command.add_argument("--out", type=Path, required=True, help="where to write; it replaces only earlier output")
     _verbose(command)
     return command
 
@@ -118,9 +126,8 @@ def _verbose(parser: argparse.ArgumentParser) -> None:
 
 
 def _study(command: argparse.ArgumentParser, labels: bool = True) -> None:
-    command.add_argument(
-        "sequence", nargs="+", type=Path, metavar="SEQUENCE", help="a 4D file, a DICOM folder, or a file for each frame"
-    )
+    meaning = "a 4D file; a DICOM folder, zip or DICOMDIR; or a file for each frame or slice"
+    command.add_argument("sequence", nargs="+", type=Path, metavar="SEQUENCE", help=meaning)
     if labels:
         meaning = "the cavity and the wall on the reference frame; repeat it for separate surfaces or masks"
         command.add_argument("--labels", type=Path, metavar="FILE", action="append", help=meaning)
@@ -131,6 +138,11 @@ def _study(command: argparse.ArgumentParser, labels: bool = True) -> None:
 def _long_axes(command: argparse.ArgumentParser) -> None:
     meaning = "a long-axis cine of the same exam; repeat it for each. A DICOM folder's are found without it"
     command.add_argument("--long-axis", type=Path, metavar="FILE", action="append", default=[], help=meaning)
+
+
+def _series(command: argparse.ArgumentParser) -> None:
+    meaning = "read only this DICOM series; repeat it for each, the long-axis ones too"
+    command.add_argument("--series", type=series_numbers, metavar="N", action="extend", default=[], help=meaning)
 
 
 def _by_frame(command: argparse.ArgumentParser, option: str, meaning: str) -> None:

@@ -13,9 +13,10 @@ from typing import Any
 
 from cardiacmotion import __version__
 from cardiacmotion.errors import InputError
+from cardiacmotion.io.containers import files_in, sidecar_of
 from cardiacmotion.io.files import read_image_file
 from cardiacmotion.io.tables import Row, read_table
-from cardiacmotion.settings import SETTINGS, value_type
+from cardiacmotion.settings import SETTINGS, series_numbers, value_type
 
 FILE_COLUMNS = ("sequence", "long_axis", "labels", "landmarks", "points", "regions")
 DETACHED_HEADERS = (".mhd", ".nhdr", ".hdr")
@@ -34,6 +35,7 @@ class Entry:
     method: str = ""
     files: dict[str, list[Path]] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+    """With the series to read, if it names any."""
     views: tuple[str, ...] = ()
     """Of a combination: the subjects whose results it joins."""
 
@@ -45,7 +47,11 @@ class Entry:
 
     def every_file(self) -> list[Path]:
         named = [path for paths in self.files.values() for path in paths]
-        found = (file for path in named for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
+        try:
+            found = [file for path in named for file in files_in(path)]
+        except InputError:  # a damaged DICOMDIR is its own subject's failure, once that runs
+            found = named
+        found += [sidecar_of(path) for path in self.files.get("sequence", []) if path.is_file()]
         return [file for file in found if file.is_file()]
 
     def fingerprint(self) -> str:
@@ -134,4 +140,5 @@ def _settings(row: Row, method: str) -> dict[str, Any]:
         if text := row.text(setting.name).lower():
             read = {int: row.integer, float: row.number}.get(value_type(setting))
             given[setting.name] = read(setting.name) if read else _YES_OR_NO.get(text, text)
-    return vars(SETTINGS[method](**given))
+    series = {"series": series_numbers(row.text("series"))} if row.text("series") else {}
+    return vars(SETTINGS[method](**given)) | series

@@ -1,6 +1,6 @@
 """An exam, and the views of one heart that it is made of."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -28,6 +28,8 @@ class View(ImageSequence):
     """Its slices' breath-hold offsets, once they are known."""
     excluded: tuple[int, ...] = ()
     """Slices that the user left out. They hold their neighbours' blend, for the steps that need a whole stack."""
+    flaws: dict[int, str] = field(default_factory=dict)
+    """Slices that were exported incomplete or out of place, each with what is amiss. They serve outside the heart."""
     moved_lps: Array | None = None
     """Of a long-axis plane: its breath-hold offset, which its grid already includes."""
     header_modality: str | None = None
@@ -82,6 +84,17 @@ class View(ImageSequence):
         stack = np.moveaxis(voxels, 1 + axis, 0)
         stack[list(slices)] = np.tensordot(blend, stack[kept], 1)
         return replace(self, voxels=voxels, excluded=slices)
+
+    def check_flaws(self, ventricle_lps: Array) -> None:
+        """Refuse a flawed slice among those that the points span, unless the user has left it out."""
+        levels = np.rint(self.grid.to_index(ventricle_lps)[:, 0])
+        within = [n for n in sorted(self.flaws) if levels.min() <= n <= levels.max() and n not in self.excluded]
+        if within:
+            others = f", or interpolate with --exclude-slices {','.join(map(str, sorted({*within, *self.excluded})))}"
+            raise InputError(
+                f"slice {within[0]}, within the ventricle, {self.flaws[within[0]]}. Export the exam again"
+                + others * (self.kind == "stack")
+            )
 
     def erased(self, labels: Volume) -> Volume:
         """Without what is drawn on the excluded slices."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
@@ -22,6 +22,8 @@ class ImageFile:
     times_ms: Array | None = None
     other_grid: Grid | None = None
     """Where the header also puts the voxels, if it contradicts itself."""
+    names: dict[int, str] = field(default_factory=dict)
+    """Of its labels, where the header has a table of them."""
 
 
 def unreadable(role: str) -> InputError:

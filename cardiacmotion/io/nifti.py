@@ -3,6 +3,7 @@
 import gzip
 import logging
 import math
+import re
 import zlib
 from pathlib import Path
 from typing import Any
@@ -48,9 +49,19 @@ def read_nifti(path: Path, role: str) -> ImageFile:
     grids = [
         _grid(form, spacing, volumes.shape[1:], MM_IN.get(space, 1)) for form in forms or [np.diag([-1.0, -1, 1, 1])]
     ]
-    times = believable_times(np.arange(len(volumes)) * float(header["pixdim"][4]), time)
     notes = {"ITK_FileNotes": header["descrip"].item().decode("ascii", "replace")}
-    return ImageFile(volumes, grids[0], notes, times, None if grids[-1].matches(grids[0]) else grids[-1])
+    times = believable_times(np.arange(len(volumes)) * float(header["pixdim"][4]), time)
+    if re.match(r"TE=[\d.e+-]+(;|$)", notes["ITK_FileNotes"]):  # dcm2niix's, whose step is the repetition time
+        times = None
+    other = None if grids[-1].matches(grids[0]) else grids[-1]
+    return ImageFile(volumes, grids[0], notes, times, other, _label_names(header))
+
+
+def _label_names(header: nibabel.Nifti1Header) -> dict[int, str]:
+    """From Caret's label table, in which TotalSegmentator names its classes."""
+    text = "".join(extension.content.decode("utf-8", "replace") for extension in header.extensions)
+    labels = re.findall(r'<Label Key="(\d{1,9})"[^<>]*>(?:<!\[CDATA\[)?([^<\]]+)', text)
+    return {int(value): name.strip() for value, name in labels if int(value)}
 
 
 def _volumes(header: nibabel.Nifti1Header, stream: Any, role: str) -> Array:

@@ -1,38 +1,51 @@
 """A sequence from DICOM files."""
 
-from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pydicom
-from pydicom.misc import is_dicom
-from scipy import ndimage
 
-from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid
 from cardiacmotion.imaging.planes import GIVE_VIEW
 from cardiacmotion.imaging.sequence import believable_times, check_size
 from cardiacmotion.imaging.view import View
-from cardiacmotion.io.dicom.planes import Plane, decoding, planes_of, stored_pixels
-from cardiacmotion.io.dicom.stacks import Cine, choose_plane, choose_stack, cines_across, commonest_matrix, series_name
+from cardiacmotion.io.dicom.exams import read_planes
+from cardiacmotion.io.dicom.pixels import stored_pixels
+from cardiacmotion.io.dicom.planes import OUTLINES, decoding, planes_of
 from cardiacmotion.io.dicom.ultrasound import read_clip
 
 PHILIPS_SLICES, PHILIPS_SLICE_CM = (0x3001, 0x1001), (0x3001, 0x1003)
 
 
-def read_dicom(paths: list[Path], planar: bool = False) -> View:
-    """Files that are not DICOM, and images that are not part of the sequence, are passed over."""
-    planes, cartesian, ultrasound = [], [], []
+def read_headers(paths: Iterable[Path]) -> Iterator[tuple[Path, pydicom.Dataset, int]]:
+    """Each with its series number."""
     for path in paths:
-        if not path.is_file() or not is_dicom(path):
-            continue
         with decoding():
             header = pydicom.dcmread(path, stop_before_pixels=True)
+            number = int(header.get("SeriesNumber") or 0)
+        yield path, header, number
+
+
+def check_series(wanted: Collection[int], present: Collection[int]) -> None:
+    if absent := sorted(set(wanted) - set(present)):
+        raise InputError(f"there is no series {absent[0]} among the images; 'cardiacmotion series' lists them")
+
+
+def read_dicom(paths: list[Path], planar: bool = False, series: Collection[int] = ()) -> View:
+    """Images that are not part of the sequence are passed over, and so is any series but those that are named."""
+    planes, cartesian, ultrasound, numbers, outlines = [], [], [], set(), False
+    for path, header, number in read_headers(paths):
+        numbers.add(number)
+        if series and number not in series:
+            continue
+        with decoding():
             ultrasound += [(path, header)] * (header.get("Modality") == "US" and "Rows" in header)
             cartesian += [path] * (PHILIPS_SLICES in header and PHILIPS_SLICE_CM in header)
+            outlines |= header.get("Modality") in OUTLINES
             planes += planes_of(path, header)
+    check_series(series, numbers)
     if len(cartesian) > 1:
         raise InputError(f"there are {len(cartesian)} 3D echo clips among the DICOM files; give the file of one")
     if cartesian:
@@ -48,66 +61,9 @@ def read_dicom(paths: list[Path], planar: bool = False) -> View:
             "SlicerHeart's importers"
         )
     if not planes:
-        raise InputError(
-            "no DICOM slices were found; for other formats, give the files themselves and not their folder"
-        )
-    if planar:
-        return _stacked([choose_plane(planes)], [])
-    cines, notes = choose_stack(planes)
-    long_axes = []
-    for cine in cines_across(planes, cines):
-        try:
-            long_axes.append(replace(_stacked([cine], []), source=series_name([cine])))
-        except InputError as error:
-            notes.append(f"Not used: {series_name([cine])}, because {error}.")
-    return replace(_stacked(cines, notes), long_axes=tuple(long_axes))
-
-
-def _stacked(cines: list[Cine], notes: list[str]) -> View:
-    first = commonest_matrix(cines)
-    positions = np.array([cine[0].position_lps for cine in cines])
-    usual = np.flatnonzero([first.same_matrix(cine[0]) for cine in cines])
-    ends = usual[[0, -1]] if len(usual) > 1 else np.array([0, len(cines) - 1])
-    step = (positions[ends[1]] - positions[ends[0]]) / np.ptp(ends) if len(cines) > 1 else first.normal
-    step = step if len(usual) > 1 else step @ first.normal * first.normal
-    corners = positions[usual[0]] + np.outer(np.arange(len(cines)) - usual[0], step)
-    off_line = max(length(positions - corners)[usual].max(), np.abs((positions - corners) @ first.normal).max())
-    if not off_line <= 0.1 * length(step):
-        raise InputError("the DICOM slices are not evenly spaced: a slice is missing or belongs to another stack")
-    shape = (len(cines[0]), len(cines), *first.shape)
-    check_size(int(np.prod(shape)), "the DICOM stack")
-    places: dict[Path, list[tuple[int, int, Plane]]] = defaultdict(list)
-    for k, cine in enumerate(cines):
-        for t, plane in enumerate(cine):
-            places[plane.path].append((t, k, plane))
-    scaled, voxels = any(plane.rescale != (1, 0) for cine in cines for plane in cine), None
-    for path, wanted in places.items():
-        with decoding():
-            pixels, rescaled = stored_pixels(path)
-            voxels = np.empty(shape, np.float32 if scaled else pixels.dtype) if voxels is None else voxels
-            for t, k, plane in wanted:
-                slope, intercept = plane.rescale
-                image = pixels[plane.page] * slope + intercept if scaled and not rescaled else pixels[plane.page]
-                voxels[t, k] = image if plane.same_matrix(first) else _resampled(image, plane, first, corners[k])
-    # The heart rate differs between breath-holds, but each slice's frames divide its own beat alike.
-    triggers = np.array([[plane.time_ms for plane in cine] for cine in cines], float)
-    times = believable_times(triggers.mean(axis=0), "ms") if np.isfinite(triggers).all() else None
-    grid = Grid(shape[1:], np.vstack([step, first.steps_lps]), corners[0])
-    return View(
-        np.asarray(voxels),
-        grid,
-        times,
-        slice_thickness_mm=first.thickness_mm,
-        header_modality=first.modality,
-        notes=tuple(notes),
-    )
-
-
-def _resampled(image: Array, plane: Plane, like: Plane, corner_lps: Array) -> Array:
-    """On the matrix of another slice, with its first pixel at a corner."""
-    to_pixels = np.linalg.pinv(plane.steps_lps)
-    matrix, offset = (like.steps_lps @ to_pixels).T, (corner_lps - plane.position_lps) @ to_pixels
-    return ndimage.affine_transform(image, matrix, offset, like.shape, order=1, mode="grid-constant")
+        advice = "; a segmentation or a structure set goes with --labels" * outlines
+        raise InputError("no DICOM slices were found: the files hold no grey images with a position" + advice)
+    return read_planes(planes, stored_pixels, planar, bool(series))
 
 
 def _philips_cartesian(path: Path) -> View:

@@ -15,7 +15,7 @@ from cardiacmotion.imaging.grid import Grid, check_geometry
 from cardiacmotion.imaging.overlays import without_overlays
 from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_CLIP, believable_times, check_size
 from cardiacmotion.imaging.view import View
-from cardiacmotion.io.dicom.planes import decoded_by_itk
+from cardiacmotion.io.dicom.pixels import decoded_by_itk
 
 PLANAR, M_MODE, SPECTRAL = 1, 2, 3
 """Of Region Spatial Format."""
