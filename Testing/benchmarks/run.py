@@ -6,6 +6,7 @@ import apical
 import clicks
 import cohorts
 import exams
+import gated_ct
 import interfaces
 import mistakes
 import paper
@@ -21,6 +22,7 @@ PARTS = {
     "real": (real.pairs, real.beats, real.cross_validated),
     "exams": (exams.real, exams.views),
     "small": (small.run,),
+    "ct": (gated_ct.simulated, gated_ct.fibres, gated_ct.doses),
     "peers": (peers.given, peers.ends),
     "fresh": (peers.fresh,),
     "stages": (paper.stages,),

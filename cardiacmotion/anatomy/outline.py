@@ -137,7 +137,7 @@ def numbered(drawn: Volume) -> Volume:
 
 def _without_blank_margin(drawn: Volume) -> Volume:
     """But for one voxel of it. Most of a CT's outline is blank."""
-    rows = drawn.voxels.any(axis=2)
+    rows: Array = np.asarray(drawn.voxels.any(axis=2))
     if not rows.any():
         return drawn
     used = map(np.flatnonzero, (rows.any(axis=1), rows.any(axis=0), drawn.voxels.any(axis=(0, 1))))

@@ -4,7 +4,7 @@ import numpy as np
 
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import numbered, ventricle_mask
-from cardiacmotion.arrays import length, perpendicular, unit
+from cardiacmotion.arrays import Array, length, perpendicular, unit
 from cardiacmotion.imaging.grid import Grid, Volume
 
 ADULT_LENGTH_MM, ADULT_WIDTH_MM, ADULT_CAP_MM = 85.0, 66.0, 9.0
@@ -39,17 +39,24 @@ def size_of_landmarks(landmarks: Landmarks) -> float:
     return float(np.sqrt(along * np.clip(2 * radius_mm / ADULT_WIDTH_MM, 0.7 * along, 2 * along)))
 
 
+def ventricle_points(drawn: Volume) -> Array:
+    """(n, 3): some voxels all through the cavity and the wall, or through all that is drawn if those cannot be told."""
+    return _points_of(numbered(drawn))
+
+
 def size_of_labels(drawn: Volume) -> float:
     """A cavity that has no wall is judged by its length, since its width halves in systole."""
     labels = numbered(drawn)
-    labels = labels.every(np.ceil(np.array(labels.grid.shape) / MOST_VOXELS).astype(int))
-    points = labels.grid.to_lps(np.argwhere(ventricle_mask(labels)))
-    if not len(points):
-        return 0.0
-    offsets = points - np.median(points, axis=0)
-    near = offsets[length(offsets) <= STRAY * np.median(length(offsets))]
-    spreads = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(near.T, bias=True))))
+    spreads = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(_points_of(labels).T, bias=True))))
     length_mm, width_mm = spreads[2] / SPREAD_OF_LENGTH, spreads[1] / SPREAD_OF_WIDTH
     if labels.voxels.max() == 1:
         return float(length_mm / ADULT_LENGTH_MM)
     return float(np.sqrt(length_mm / (ADULT_LENGTH_MM + ADULT_CAP_MM) * width_mm / ADULT_WIDTH_MM))
+
+
+def _points_of(labels: Volume) -> Array:
+    some = labels.every(np.ceil(np.array(labels.grid.shape) / MOST_VOXELS).astype(int))
+    some = some if some.voxels.any() else labels
+    points = some.grid.to_lps(np.argwhere(ventricle_mask(some)))
+    apart = length(points - np.median(points, axis=0))
+    return points[apart <= STRAY * np.median(apart)]

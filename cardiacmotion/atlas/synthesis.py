@@ -44,7 +44,7 @@ def synthesise(mean: Array, group: str, subject: Subject, landmarks: Landmarks) 
 
 
 def _imposed(mean: Array, group: str, subject: Subject) -> Result:
-    ventricle, view, frame = subject.ventricle, subject.exam.outlined, subject.reference_frame
+    ventricle, view, frame = subject.ventricle, subject.acquired or subject.exam.outlined, subject.reference_frame
     mesh = ventricle.mesh
     polyaffine = from_common(mean, Regions.of(ventricle.axes, mesh.nodes_lps[1], mesh.segments))
     still = view.part(range(frame, frame + 1)).aligned().frame(0)

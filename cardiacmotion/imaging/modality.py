@@ -12,6 +12,9 @@ from cardiacmotion.imaging.sector import imaged
 
 AIR_HU = -500
 """Only Hounsfield units go this far below zero."""
+BONE_HU = 1000
+LEAST_AIR = 0.01
+"""The share of a CT that is darker than that."""
 LEAST_FILL = 0.1
 """The share of an image that the constant fill around an ultrasound sector takes up, at the least."""
 GRAIN_MM = 1.5
@@ -32,6 +35,16 @@ class Modality:
         return self.name == "echo"
 
 
+def may_be_ct(image: Volume, stated: str | None) -> bool:
+    """A quick look, before it is known where the heart is."""
+    return stated == "ct" if stated else _shows_air(image)
+
+
+def is_soft_tissue(image: Volume, heart_lps: Array) -> bool:
+    """Whether a heart has the Hounsfield units of one, as it has not in a signed image of another kind."""
+    return bool(0 < np.median(image.at(heart_lps)) < BONE_HU)
+
+
 def decide_modality(image: Volume, layers_lps: Sequence[Array], stated: str | None = None) -> Modality:
     """The name is the one `stated` by the user or the header, and else comes from one frame's pixels.
 
@@ -42,12 +55,16 @@ def decide_modality(image: Volume, layers_lps: Sequence[Array], stated: str | No
     bright = bool(2 * levels[0] > levels.min() + levels.max())
     if stated:
         return Modality(stated, bright)
-    if bright and np.percentile(image.voxels, 1) < AIR_HU < 0 < levels[0]:
+    if bright and _shows_air(image) and levels[0] > 0:
         return Modality("ct", bright)
     if thick_axes(image.grid).any():
         return Modality("cine", bright)
     echo = not bright or _speckled_sector(image, np.concatenate(layers_lps), np.ptp(levels))
     return Modality("echo" if echo else "cine", bright)
+
+
+def _shows_air(image: Volume) -> bool:
+    return bool(np.count_nonzero(image.voxels < AIR_HU) > LEAST_AIR * image.voxels.size)
 
 
 def _speckled_sector(image: Volume, heart_lps: Array, contrast: float) -> bool:

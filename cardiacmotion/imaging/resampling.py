@@ -32,3 +32,12 @@ def separable(voxels: Array, kernels: list[Array]) -> Array:
             voxels = kernels[axis] @ (voxels if axis else voxels.reshape(len(voxels), -1))
         voxels = voxels.reshape(shape)
     return voxels
+
+
+def lattice(grid: Grid, stride: Array) -> tuple[Grid, list[Array]]:
+    """A grid with another spacing, and its indices in the first along each axis."""
+    size = np.array(grid.shape)
+    shape = np.maximum(np.ceil(size / stride).astype(int), np.minimum(size, 2))
+    start = (size - 1 - (shape - 1) * stride) / 2  # centred, so that a flipped file gives the same voxels
+    spaced = Grid(tuple(shape.tolist()), grid.steps_lps * stride[:, None], grid.to_lps(start))
+    return spaced, [start[n] + stride[n] * np.arange(shape[n]) for n in range(3)]

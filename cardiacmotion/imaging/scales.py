@@ -10,11 +10,11 @@ from scipy import ndimage
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.clutter import find_clutter
-from cardiacmotion.imaging.contrast import normalise_slices
+from cardiacmotion.imaging.contrast import normalise_slices, normalise_volume
 from cardiacmotion.imaging.grid import Grid, thick_axes
 from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.modality import Modality
-from cardiacmotion.imaging.resampling import gaussian_kernels, gaussian_rows, linear_rows, separable
+from cardiacmotion.imaging.resampling import gaussian_kernels, gaussian_rows, lattice, linear_rows, separable
 from cardiacmotion.imaging.seams import find_stitching
 from cardiacmotion.imaging.sector import imaged
 from cardiacmotion.imaging.shifts import SliceShifts
@@ -67,6 +67,8 @@ class ScaleSpace:
         self._voxels = view.voxels[(slice(None), *box)]
         self.textured = modality.speckle and view.kind != "stack"
         """Whether the wall has speckle to follow. None lasts from one thick slice to the next."""
+        self.thin_ct = modality.name == "ct" and view.kind == "volume"
+        """Whether it is a CT that shows the wall as finely along the axis as across it."""
         self.slice_shifts_lps = None
         """For a stack: how far each slice, by its number in the crop, still lies out of line. Some are excluded."""
         if view.kind == "stack":
@@ -81,7 +83,9 @@ class ScaleSpace:
             self.grid.voxels_at(self.grid.flattened(points[self.grid.beyond_mm(points) < NEAR_PLANE_MM]))
             for points in (cavity_lps, wall_lps)
         )
-        if not self.textured:
+        if self.thin_ct:
+            self._voxels = normalise_volume(self._voxels, reference, cavity, wall)
+        elif not self.textured:
             self._voxels = normalise_slices(self._voxels, reference, cavity, wall, self.grid.slice_axis)
         heart = self._voxels[reference][cavity | wall].astype(float)
         self.clutter = find_clutter(self._voxels, self._visible, self.grid) if self.textured else None
@@ -127,7 +131,7 @@ class ScaleSpace:
         stride = np.maximum(1.0, max(FINEST_MM, 1.2 * blur_mm) / spacing)
         stride[stride < 1.25] = 1.0
         stride[thick] = 1 / 3  # sampling blurs by most of a voxel, which must not be most of a slice
-        grid, centres = _lattice(self.grid, stride)
+        grid, centres = lattice(self.grid, stride)
         terms = []
         for sign, sigma_mm in ((1, blur_mm), (-1 if self.textured else -CINE_BACKGROUND, background_mm)):
             if sigma_mm is not None:
@@ -174,7 +178,7 @@ class ScaleSpace:
 
     @cached_property
     def _halved(self) -> tuple[list[Array], list[Array]]:
-        _, centres = _lattice(self.grid, np.full(3, 2.0))
+        _, centres = lattice(self.grid, np.full(3, 2.0))
         return threaded_map(self._blur(centres, np.full(3, HALVING_BLUR)), [*range(len(self)), None]), centres
 
 
@@ -192,12 +196,3 @@ def _over_local_contrast(scale: Scale, within_mm: float) -> Scale:
 
     threaded_map(even, scale.frames)
     return scale
-
-
-def _lattice(grid: Grid, stride: Array) -> tuple[Grid, list[Array]]:
-    """A grid with another spacing, and its indices in the first along each axis."""
-    size = np.array(grid.shape)
-    shape = np.maximum(np.ceil(size / stride).astype(int), np.minimum(size, 2))
-    start = (size - 1 - (shape - 1) * stride) / 2  # centred, so that a flipped file gives the same voxels
-    lattice = Grid(tuple(shape.tolist()), grid.steps_lps * stride[:, None], grid.to_lps(start))
-    return lattice, [start[n] + stride[n] * np.arange(shape[n]) for n in range(3)]

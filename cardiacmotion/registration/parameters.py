@@ -173,6 +173,13 @@ EDGES = FitParameters(
 WHOLE_EXAM = replace(EDGES, weights=replace(EDGES.weights, incompressibility=1.7e5, shear=1.2e3, contours=6e5))
 """With long-axis views. They measure the wall's length, so its volume can be trusted to show its thickness."""
 
+THIN_CT = replace(
+    WHOLE_EXAM,
+    refinement=(replace(EDGES.refinement[0], inner_margin_mm=2.5, carried_on=0.9, iterations=8),),
+    weights=replace(WHOLE_EXAM.weights, similarity=1e4, evenness=3e4, local_smoothness=(2, 0.6, 33)),
+)
+"""It shows the wall's length too, and its trabeculae one by one, so the images count for more against the priors."""
+
 _ACROSS_PLANE = PyramidLevel(
     blur_mm=1.6,
     background_mm=8,
@@ -218,4 +225,6 @@ def parameters_for(views: Sequence[ScaleSpace]) -> FitParameters:
         return APICAL
     if views[0].textured:
         return ECHO
+    if views[0].thin_ct:
+        return THIN_CT
     return WHOLE_EXAM if len(views) > 1 else EDGES

@@ -88,6 +88,8 @@ class BorderParameters:
 
 
 BRIGHT_BLOOD = BorderParameters()
+THIN_CT = BorderParameters(inner_margin_mm=0.4, outer_margin_mm=0.4, edge_contrast=0.25, non_muscle_cost=0.04)
+"""Fat and lung give so strong an edge that, scored as on cine, its first trace would end the wall."""
 DARK_BLOOD = BorderParameters(
     blur_mm=1.3,
     blood_percentile=50,

@@ -35,6 +35,7 @@ from cardiacmotion.segmentation.border_parameters import (
     SHAPE_REACH_PLANES,
     STEP_MM,
     THICKEST_MM,
+    THIN_CT,
     THINNEST_MM,
     USUAL_RADIUS_MM,
     WALL_BEGINS_BELOW,
@@ -57,7 +58,8 @@ class Borders:
         self.inner = np.tile(CAVITY_SHARE * radius_mm * self.taper, RAYS)
         self.outer = self.inner + (1 - CAVITY_SHARE) * radius_mm
         self.bright_blood = modality.bright_blood
-        self.parameters = BRIGHT_BLOOD if self.bright_blood else DARK_BLOOD
+        bright = THIN_CT if modality.name == "ct" and not planes.acquired else BRIGHT_BLOOD
+        self.parameters = bright if self.bright_blood else DARK_BLOOD
         self._read = planes.blurred(image, self.parameters.blur_mm * self.size, 2 * radius_mm + CROP_MARGIN_MM)
         self._spacing = float(length(np.diff(planes.origins_lps, axis=0)).mean()) / self.size
         self._calibrate(0.5 * self.inner, self.inner + FIRST_BAND * radius_mm)

@@ -58,7 +58,7 @@ class Heart:
         filling = (phase - self.systole) / (1 - self.systole)
         return _ease(phase / self.systole) - 0.78 * _ease(filling / 0.45) - 0.22 * _ease((filling - 0.7) / 0.3)
 
-    def radius_squared(self, angle: Array, z: Array, depth: float) -> Array:
+    def radius_squared(self, angle: Array, z: Array, depth: Array | float) -> Array:
         """At rest, of the layer at `depth`: 0 is the endocardium, 1 the epicardium. Negative beyond its tip."""
         extra = depth * self.thickness_mm
         down = np.maximum(self.length_mm - z, 0) / (self.length_mm + extra)

@@ -51,7 +51,7 @@ def _correct_adult(found: Result, outlines: dict[int, Volume], points: list[tupl
     contours = found.corrections
     for frame, labels in sorted(outlines.items(), key=lambda item: found.place_of(item[0]) != reference):
         place, role = found.place_of(frame), f"the outline of frame {frame}"
-        outline = align_outline(later_outline(labels, ventricle.grid), ventricle.shifts)
+        outline = align_outline(later_outline(labels, ventricle.grid, found.modality), ventricle.shifts)
         new = corrected_points(outline, place, ventricle, motion)
         wall_lacking = place == reference and not (outline.labels.voxels == WALL).any()
         if wall_lacking or not len(new.frames) or np.median(_misses_mm(new, ventricle, motion)) > FARTHEST_MM:

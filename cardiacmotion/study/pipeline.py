@@ -75,6 +75,8 @@ def _analyse_adult(subject: Subject, settings: Settings, regions: Volume | None,
         result = analyse_beat(beat, local.counted_from(frames.start), shares, share)
         figures.append({"first_frame": frames[0], "last_frame": frames[-1], **result.measures.figures})
     each = tuple(sorted(figures, key=itemgetter("first_frame"))) if len(figures) > 1 else ()
+    if subject.acquired:
+        result = replace(result, sequence=replace(subject.acquired.part(own), times_ms=result.evidence.times_ms))
     return replace(result, settings=settings, notes=notes + result.notes, first_frame=own.start, beats=each)
 
 
@@ -106,7 +108,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         closed=cycle.closed,
         textured=speckled,
         drawn_regions=regions,
-        hinges=(fit.hinges is not None and settings.refine) or images.textured,
+        hinges=((fit.hinges is not None or images.thin_ct) and settings.refine) or images.textured,
         twist_error_degrees=estimate.twist_error_degrees,
         annulus_hidden=not speckled and annulus_hidden(images, subject.wall),
         timing_hidden=bool(images.stitching and images.stitching.hides_timing(ventricle.outline.points_lps(WALL))),

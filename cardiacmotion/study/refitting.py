@@ -10,6 +10,7 @@ from cardiacmotion.anatomy.outline import CAVITY, WALL
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.anatomy.wall import fit_wall
 from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.hounsfield import working_view
 from cardiacmotion.imaging.magnification import scaled_view
 from cardiacmotion.imaging.modality import decide_modality
 from cardiacmotion.imaging.overlays import without_overlays
@@ -38,28 +39,37 @@ def _own_beat(found: Result, view: View) -> View:
         raise InputError("the images are not this result's: their size, position or number of frames is another")
     view = replace(view.finite()[0].without(found.settings.excluded), shifts=found.ventricle.shifts).part(found.frames)
     kept, view = found.snapshots, without_overlays(view) if view.kind == "plane" and found.modality == "echo" else view
-    again = snapshot_images(view.aligned(), snapshot_points(kept.corners_lps, view.grid)[:3], kept.frames)
+    again = snapshot_images(
+        _as_fitted(found, view).aligned(), snapshot_points(kept.corners_lps, view.grid)[:3], kept.frames
+    )
     if not np.corrcoef(again.ravel(), kept.images[:, :3].ravel())[0, 1] > LEAST_LIKENESS:
         raise InputError("the images are not this result's: they show something else")
     return view
 
 
+def _as_fitted(found: Result, view: View) -> View:
+    if found.modality != "ct" or view.kind != "volume":
+        return view
+    return working_view(view, found.ventricle.outline.labels.nonzero_lps())
+
+
 def refit(found: Result, ventricle: Ventricle, contours: ContourPoints) -> Result:
     """As the first run would have been with this outline and these contours. `found` is magnified, with images."""
-    view = found.sequence
-    assert view is not None
+    assert found.sequence is not None
+    view = _as_fitted(found, replace(found.sequence, shifts=ventricle.shifts))
     outline, axes = ventricle.outline, ventricle.axes
     wall = (revolved_wall if view.kind == "plane" else fit_wall)(outline, axes)
     modality = decide_modality(
         view.frame(found.motion.reference_frame), [*map(outline.points_lps, (CAVITY, WALL))], found.modality
     )
-    view = replace(view, shifts=ventricle.shifts, long_axes=view.long_axes if len(found.views) > 1 else ())
+    view = replace(view, long_axes=view.long_axes if len(found.views) > 1 else ())
     shifts, planes, _ = join_planes(view, modality, outline, axes, ventricle.shifts)
     if len(planes) < len(found.views) - 1:
         raise InputError(
             f"the result was fitted with {len(found.views) - 1} long-axis views; give them with the images"
         )
-    exam = Exam((replace(view, shifts=replace(ventricle.shifts, exact_lps=shifts.exact_lps)), *planes), modality)
+    shifted = view.shifts and replace(view.shifts, exact_lps=shifts.exact_lps)
+    exam = Exam((replace(view, shifts=shifted), *planes), modality)
     ventricle = replace(ventricle, mesh=build_mesh(wall))
     subject = Subject(
         exam=exam,

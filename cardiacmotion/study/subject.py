@@ -17,6 +17,7 @@ from cardiacmotion.anatomy.ventricle import Ventricle, model_ventricle
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.errors import InputError, about
 from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.hounsfield import working_labels, working_view
 from cardiacmotion.imaging.magnification import at_true_size, refusing_at_true_size, scaled_view
 from cardiacmotion.imaging.modality import Modality, decide_modality
 from cardiacmotion.imaging.shifts import SliceShifts
@@ -30,6 +31,7 @@ from cardiacmotion.segmentation.plane_outline import outline_in_plane
 from cardiacmotion.segmentation.sides import orient_plane
 from cardiacmotion.segmentation.whole_outline import outline_from_views
 from cardiacmotion.settings import Settings
+from cardiacmotion.study.gated_ct import heart_in_ct
 from cardiacmotion.study.outline_checks import check_round, outlined_frame
 from cardiacmotion.study.units import small_heart_note
 from cardiacmotion.study.whole_exam import describe_views, join_planes
@@ -46,6 +48,8 @@ class Subject:
     """What the user drew on other frames."""
     magnification: float = 1.0
     """What brings the heart from its true size to an adult's, at which it is modelled and fitted."""
+    acquired: View | None = None
+    """The outlined view as it was given, where the exam holds only the `working_view` of a CT."""
 
     def scaled(self, factor: float) -> "Subject":
         """With every length times `factor`."""
@@ -57,6 +61,7 @@ class Subject:
             ventricle=self.ventricle.scaled(factor),
             wall=self.wall.scaled(factor),
             contours=self.contours.scaled(factor),
+            acquired=self.acquired and scaled_view(self.acquired, factor),
         )
 
 
@@ -87,9 +92,13 @@ def _model_adult(
     view, missing_lps = (view if drawn is None else view.placed_like(drawn)).finite()
     view = view.without(settings.excluded)
     stated, frame, notes = settings.modality or view.header_modality, named or 0, list[str]()
+    view = view.placed_at(np.array(list(landmarks.named().values()))) if landmarks and drawn is None else view
+    acquired = None
+    if (heart_lps := heart_in_ct(view, frame, drawn, landmarks, stated)) is not None:
+        acquired, stated, view = view, "ct", replace(working_view(view, heart_lps), header_modality="ct")
     if drawn is None:
         assert landmarks is not None
-        view, modality, outline = _draw_outline(view, frame, landmarks, stated)
+        modality, outline = _draw_outline(view, frame, landmarks, stated)
         notes.append("The outline was drawn from the landmarks; check its contours.")
     else:
         frame, modality, outline = _take_outline(view, named, view.erased(drawn), landmarks, settings, notes)
@@ -104,7 +113,11 @@ def _model_adult(
         if settings.check and landmarks is not None and modality.name == "cine":
             check_insertions(view.frame(frame), ventricle)
     exam = Exam((replace(view, shifts=ventricle.shifts), *planes), modality)
-    return Subject(exam=exam, reference_frame=frame, ventricle=ventricle, wall=wall, notes=tuple(notes))
+    if acquired:  # results lie on the grid that was given
+        ventricle = replace(ventricle, shifts=SliceShifts.none(acquired.grid))
+    return Subject(
+        exam=exam, reference_frame=frame, ventricle=ventricle, wall=wall, notes=tuple(notes), acquired=acquired
+    )
 
 
 def with_outlines(subject: Subject, outlines: Mapping[int, Volume], settings: Settings) -> Subject:
@@ -116,7 +129,7 @@ def with_outlines(subject: Subject, outlines: Mapping[int, Volume], settings: Se
         if frame == subject.reference_frame:
             raise InputError(f"frame {frame} is the reference frame, and is given a second outline")
         with about(f"frame {frame}"), refusing_at_true_size(factor):
-            outline = later_outline(view.erased(drawn.scaled(factor)), ventricle.grid)
+            outline = later_outline(view.erased(drawn.scaled(factor)), ventricle.grid, adult.exam.modality.name)
             if settings.check:
                 outlined_frame(view, outline.labels, frame)
         contours += contour_points(align_outline(outline, ventricle.shifts), frame)
@@ -124,17 +137,26 @@ def with_outlines(subject: Subject, outlines: Mapping[int, Volume], settings: Se
     return replace(subject, contours=contours.scaled(1 / factor), notes=subject.notes + (note,) * bool(outlines))
 
 
-def later_outline(drawn: Volume, image: Grid) -> Outline:
+def later_outline(drawn: Volume, image: Grid, modality: str) -> Outline:
     """Of a frame that is not the reference, which may have a cavity alone."""
-    drawn = drawn if image.is_plane else fill_skipped_slices(drawn)[0]
+    drawn, _ = _mended(drawn, image, modality)
     cavity = lone_cavity(drawn)
     return Outline.of_cavity(cavity) if cavity else find_ventricle(drawn, image)
+
+
+def _mended(drawn: Volume, image: Grid, modality: str | None) -> tuple[Volume, int]:
+    """The labels with no slice skipped, and how many were. A CT's are made no finer than the fit needs."""
+    if image.is_plane:
+        return drawn, 0
+    drawn, skipped = fill_skipped_slices(drawn)
+    return working_labels(drawn) if modality == "ct" else drawn, skipped
 
 
 def _take_outline(
     view: View, named: int | None, drawn: Volume, landmarks: Landmarks | None, settings: Settings, notes: list[str]
 ) -> tuple[int, Modality, Outline]:
-    drawn, skipped = (drawn, 0) if view.kind == "plane" else fill_skipped_slices(drawn)
+    stated = settings.modality or view.header_modality
+    drawn, skipped = _mended(drawn, view.grid, stated)
     notes += [f"Nothing is drawn on {skipped} of the inner slices, so they were interpolated."] * bool(skipped)
     cavity, frame = None if view.kind == "plane" else lone_cavity(drawn), named or 0
     outline = find_ventricle(drawn, view.grid) if cavity is None else Outline.of_cavity(cavity)
@@ -145,7 +167,7 @@ def _take_outline(
     )
     if settings.check and (frame := outlined_frame(view, outline.labels, named)) != (named or 0):
         notes.append(f"No frame was named, and the outline fits frame {frame}, so it is taken to be of that one.")
-    modality = decide_modality(view.frame(frame), layers, settings.modality or view.header_modality)
+    modality = decide_modality(view.frame(frame), layers, stated)
     if cavity is not None:
         if settings.check:
             check_round(cavity)
@@ -154,13 +176,11 @@ def _take_outline(
     return frame, modality, outline
 
 
-def _draw_outline(view: View, frame: int, landmarks: Landmarks, stated: str | None) -> tuple[View, Modality, Outline]:
-    """The view as the landmarks place it, its modality, and the outline of one frame."""
-    view = view.placed_at(np.array(list(landmarks.named().values())))
+def _draw_outline(view: View, frame: int, landmarks: Landmarks, stated: str | None) -> tuple[Modality, Outline]:
     if view.kind == "plane":
-        return view, *outline_in_plane(view.frame(frame), landmarks, stated)
+        return outline_in_plane(view.frame(frame), landmarks, stated)
     modality = decide_modality(view.frame(frame), layers_within(*extent_of_landmarks(landmarks, view.grid)), stated)
-    return view, modality, outline_from_landmarks(view.frame(frame), landmarks, modality, view.excluded)
+    return modality, outline_from_landmarks(view.frame(frame), landmarks, modality, view.excluded)
 
 
 def _in_space(
