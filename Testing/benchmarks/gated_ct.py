@@ -8,7 +8,7 @@ from cases import Case
 from public import needs
 from running import table
 from scipy import ndimage
-from scoring import ERROR_TITLES, dice, ejection, errors, regional_strains
+from scoring import ANGLES, ERROR_TITLES, LAYERS, LEVELS, dice, ejection, errors, regional_strains
 
 import cardiacmotion
 from cardiacmotion.api.inputs import as_landmarks
@@ -39,7 +39,7 @@ HELD_OUT = {
         replace(SCAN, seed=5, least_dose=0.04, left_hu=500),
     ),
 }
-TITLES = (*ERROR_TITLES, "EF", "GLS", "GCS", "GRS", "Dice, cavity", "Dice, wall")
+TITLES = (*ERROR_TITLES, "EF", "GLS", "GCS", "GRS", "descent, mm", "Dice, cavity", "Dice, wall")
 
 
 def own(heart, scan):
@@ -70,11 +70,12 @@ def scores(view, labels, landmarks, truth, clicks):
     tracks = result.trajectories(truth[0])
     true, found = (regional_strains(points).mean(axis=2) for points in (truth, tracks))
     es = int(true[1].argmin())
-    first, last = labels().voxels, labels(es).voxels
+    first, last, up = labels().voxels, labels(es).voxels, landmarks.base - landmarks.apex
     return [
         *errors(truth, tracks),
         result.summary["ef_percent"] - ejection(first == 1, last == 1),
         *(found - true)[::-1, es],
+        (truth - tracks)[es].reshape(LAYERS, LEVELS, ANGLES, 3)[0, 0].mean(axis=0) @ up / np.linalg.norm(up),
         *(dice(result.labels.voxels[es] == label, last == label) for label in (1, 2)),
     ]
 

@@ -16,6 +16,7 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.view import View
 from cardiacmotion.settings import Settings
+from cardiacmotion.study.units import TOO_FAST
 from Testing import studies
 from Testing.study.test_markers import write_crystals
 
@@ -139,6 +140,11 @@ def test_a_wrong_unit(cine):
         cardiacmotion.fit(cine.sequence, shrunk(cine.labels(), 0.1))
     with pytest.raises(InputError, match="landmark"):
         cardiacmotion.fit(cine.sequence, None, shrunk(cine.landmarks(), 0.1))
+
+
+def test_a_rodent_that_is_stored_at_a_persons_size(cine, fitted):
+    assert TOO_FAST in cardiacmotion.fit(*inputs(cine, 1), refine=False).warnings
+    assert TOO_FAST not in fitted.warnings
 
 
 def test_skipped_slices_and_a_stray_stroke_leave_the_size(cine):

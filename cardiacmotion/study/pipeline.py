@@ -27,7 +27,7 @@ from cardiacmotion.study.frame_checks import check_frame_order, check_slices_in_
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import take_snapshots
 from cardiacmotion.study.subject import Subject
-from cardiacmotion.study.units import check_unit
+from cardiacmotion.study.units import TOO_FAST, check_unit, is_too_fast
 
 logger = logging.getLogger(__name__)
 MOST_REGIONS = 255
@@ -108,7 +108,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         closed=cycle.closed,
         textured=speckled,
         drawn_regions=regions,
-        hinges=((fit.hinges is not None or images.thin_ct) and settings.refine) or images.textured,
+        hinges=(fit.hinges is not None and settings.refine) or images.textured,
         twist_error_degrees=estimate.twist_error_degrees,
         annulus_hidden=not speckled and annulus_hidden(images, subject.wall),
         timing_hidden=bool(images.stitching and images.stitching.hides_timing(ventricle.outline.points_lps(WALL))),
@@ -135,6 +135,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         snapshots=take_snapshots(aligned.views, ventricle, motion, (measures.ed_frame, measures.es_frame)),
         notes=(PART_OF_BEAT,) * open_clip
         + (NO_SPECKLE,) * (images.textured and not speckled)
+        + (TOO_FAST,) * (cycle.closed and is_too_fast(evidence.times_ms, subject.magnification))
         + (STITCHED,) * bool(images.stitching)
         + (STACK_ALONE,) * (exam.outlined.kind == "stack" and not evidence.hinges),
         corrections=subject.contours,

@@ -1,4 +1,4 @@
-"""Whether a small heart is one, or an adult's in a header with the wrong unit. Only its heart rate can tell."""
+"""Whether a heart is the size that its header says. Only its rate can tell a mouse from an adult in centimetres."""
 
 from cardiacmotion.anatomy.size import ADULT_LENGTH_MM
 from cardiacmotion.arrays import Array
@@ -9,6 +9,12 @@ RODENT_BELOW_MM = 0.2 * ADULT_LENGTH_MM
 """Of the cavity's length. An adult's in centimetres reads 6 to 12, and a newborn's is about 30."""
 SLOWEST_RODENT_MS = 500.0
 """A beat at 120 a minute."""
+FASTEST_PERSON_MS = 180.0
+"""From a beat's first frame to its last, at over 300 a minute."""
+TOO_FAST = (
+    "The ventricle has a person's size, but beats as fast as a rodent's. Either the frame time is wrong, and with it "
+    "the strain rates, or the header's spacing is, and with it volumes, mass, MAPSE and torsion."
+)
 
 
 def check_unit(length_mm: float, times_ms: Array | None) -> None:
@@ -19,6 +25,11 @@ def check_unit(length_mm: float, times_ms: Array | None) -> None:
             f"{times_ms[-1] - times_ms[0]:.0f} ms, as a person's does; check that the header's spacing is in "
             "millimetres and not centimetres, or give --frame-time-ms"
         )
+
+
+def is_too_fast(times_ms: Array | None, magnification: float) -> bool:
+    """Of a whole beat. Rodents' images are often stored ten times too large, for tools that are made for people."""
+    return magnification == 1 and times_ms is not None and bool(times_ms[-1] - times_ms[0] < FASTEST_PERSON_MS)
 
 
 def small_heart_note(length_mm: float, magnification: float) -> str:
