@@ -20,6 +20,7 @@ file(GLOB ENGINE_RESOURCES RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPEND
   cardiacmotion/reports/templates/*
   cardiacmotion/scene/panels/*.txt
   cardiacmotion/scene/panels/*.ui
+  cardiacmotion/segmentation/*.npz
   )
 slicerMacroBuildScriptedModule(NAME cardiacmotion SCRIPTS ${ENGINE_SCRIPTS} RESOURCES ${ENGINE_RESOURCES})
 

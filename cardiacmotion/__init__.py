@@ -1,7 +1,7 @@
 """Left-ventricle motion and strain from 4D echo and cine MR.
 
 ```python
-result = cardiacmotion.track("echo.seq.nrrd", "outline.seg.nrrd", "landmarks.mrk.json")
+result = cardiacmotion.fit("exam/")
 result.save("result")
 cardiacmotion.load("result").summary["gls_percent"]
 ```
@@ -22,13 +22,14 @@ if TYPE_CHECKING:
     from cardiacmotion.api.comparisons import compare as compare
     from cardiacmotion.api.comparisons import markers as markers
     from cardiacmotion.api.loading import load as load
+    from cardiacmotion.api.outlines import find_landmarks as find_landmarks
     from cardiacmotion.api.outlines import outline as outline
     from cardiacmotion.api.results import correct as correct
     from cardiacmotion.api.results import fit as fit
     from cardiacmotion.api.results import track as track
     from cardiacmotion.api.series import series as series
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 _MODULES = {
@@ -38,6 +39,7 @@ _MODULES = {
     "compare": "comparisons",
     "compare_to_atlas": "atlases",
     "correct": "results",
+    "find_landmarks": "outlines",
     "fit": "results",
     "load": "loading",
     "markers": "comparisons",

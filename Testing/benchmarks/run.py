@@ -6,6 +6,7 @@ import apical
 import clicks
 import cohorts
 import exams
+import finding
 import gated_ct
 import interfaces
 import mistakes
@@ -29,6 +30,7 @@ PARTS = {
     "paper": (paper.run,),
     "priors": (real.priors,),
     "mistakes": (mistakes.either_end, mistakes.wrong_outlines),
+    "finding": (finding.pairs, finding.views, finding.exams, finding.fresh),
     "clicks": (clicks.run,),
     "corrections": (clicks.corrections, clicks.true_contours),
     "cohorts": (cohorts.real, cohorts.simulated),

@@ -61,7 +61,8 @@ def find_axes(outline: Outline, landmarks: Landmarks | None) -> Axes:
 
 
 def axes_from_landmarks(landmarks: Landmarks, to_right_ventricle: Array | None = None) -> Axes:
-    return _axes(landmarks.apex, landmarks.base, landmarks.insertions, to_right_ventricle)
+    insertions = landmarks.insertions if len(landmarks.insertions) else None
+    return _axes(landmarks.apex, landmarks.base, insertions, to_right_ventricle)
 
 
 def axes_of_cavity(cavity: Volume) -> Axes:

@@ -19,7 +19,7 @@ def needed_names(planar: bool) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Landmarks:
-    """LPS positions on the outlined frame, in the order of `NAMES`. A plane has no insertions."""
+    """LPS positions on the outlined frame, in the order of `NAMES`. A plane has no insertions, and others may lack them."""
 
     apex: Array
     base: Array
@@ -28,9 +28,12 @@ class Landmarks:
 
     @classmethod
     def from_named(cls, points: Iterable[tuple[str, ArrayLike]], planar: bool = False) -> "Landmarks":
-        """Pick them from a point list. Case, separators, an "RV" and the order do not matter."""
+        """Pick them from a point list. Case, separators, an "RV" and the order do not matter.
+
+        A list of only two points has no insertions, and gives global values alone.
+        """
         named = [(set(re.findall("[a-z]+", label.lower())) - {"rv", "lv", "point"}, at) for label, at in points]
-        found, needed = [], needed_names(planar)
+        found, needed = [], needed_names(planar or len(named) == 2)
         for name in needed:
             spellings = (set(name.split()), {name.replace(" ", "")})
             matches = [np.asarray(at, float) for words, at in named if words in spellings]
@@ -50,5 +53,5 @@ class Landmarks:
 
     @property
     def insertions(self) -> Array:
-        """(2, 3), or (0, 3) for a plane."""
+        """(2, 3), or (0, 3) where there are none."""
         return np.reshape([*self.named().values()][2:], (-1, 3))

@@ -41,7 +41,9 @@ def model_ventricle(
         outline = align_outline(outline, shifts)
         landmarks = landmarks and align_landmarks(landmarks, shifts)
     axes = find_axes(outline, landmarks)
-    if landmarks is not None and not axes.oriented:
+    if landmarks is not None and not len(landmarks.insertions):
+        notes.append("The septum's insertions are not known. Give all four landmarks to get the segments.")
+    elif landmarks is not None and not axes.oriented:
         notes.append(
             "The two insertions lie nearly opposite each other, so the septum could be on either side. "
             "Draw the right ventricle in the outline to get the segments."

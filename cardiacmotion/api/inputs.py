@@ -17,7 +17,7 @@ from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.planes import GIVE_VIEW, as_long_axis, as_plane, check_volumes, labels_in_plane
 from cardiacmotion.imaging.sequence import Drawn, ImageSequence
 from cardiacmotion.imaging.view import View
-from cardiacmotion.io.markups import NamedPoints, read_point_list
+from cardiacmotion.io.markups import NamedPoints, frame_of_point_list, read_point_list
 from cardiacmotion.io.outlines import read_labels
 from cardiacmotion.io.reading import NO_SERIES, read_sequence
 from cardiacmotion.io.segmenters import ventricles_of
@@ -68,8 +68,8 @@ def read_subject(
         advice = "" if settings.view else f". If it is a 2D clip whose third axis is time, {GIVE_VIEW}"
         raise InputError("the sequence has only one frame; motion needs at least two" + advice)
     marks, frame = None if landmarks is None else as_landmarks(landmarks, bool(settings.view)), settings.reference_frame
-    if labels is None and marks is None:
-        raise InputError("give the labels of the reference frame, or the landmarks to draw them from")
+    if labels is None and frame is None and isinstance(landmarks, str | PathLike):
+        frame = frame_of_point_list(Path(landmarks))
     view.check_frame(frame, "the reference frame")
     if labels is not None:
         frame, drawn, others = _reference_outline(as_labels(labels, "the outline", view.grid), frame)

@@ -52,7 +52,7 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument("--scene", action="store_true", help="also write scene.mrb, which opens in Slicer")
         _settings(command, SETTINGS[name])
 
-    command = _command(commands, "outline", "draw the cavity and the wall from four landmarks, or two in a plane")
+    command = _command(commands, "outline", "draw the cavity and the wall, from the images or from landmarks")
     _study(command, labels=False)
     _long_axes(command)
     _series(command)
@@ -131,8 +131,8 @@ def _study(command: argparse.ArgumentParser, labels: bool = True) -> None:
     if labels:
         meaning = "the cavity and the wall on the reference frame; repeat it for separate surfaces or masks"
         command.add_argument("--labels", type=Path, metavar="FILE", action="append", help=meaning)
-    meaning = "a Slicer point list: apex, base, anterior insertion, inferior insertion"
-    command.add_argument("--landmarks", type=Path, metavar="FILE", required=not labels, help=meaning)
+    meaning = "a Slicer point list: apex, base, anterior insertion, inferior insertion; by default they are found"
+    command.add_argument("--landmarks", type=Path, metavar="FILE", help=meaning)
 
 
 def _long_axes(command: argparse.ArgumentParser) -> None:

@@ -100,8 +100,8 @@ def _entry(row: Row, folder: Path, repeated: bool) -> Entry:
     if method == "combine":
         views = tuple(name.strip() for name in row.text("sequence").split(";") if name.strip())
         return Entry(subject, row.text("group"), "; ".join(problems), method, views=views)
-    if not row.text("sequence") or not (row.text("labels") or row.text("landmarks")):
-        problems.append("it needs a sequence, and labels or landmarks")
+    if not row.text("sequence"):
+        problems.append("it needs a sequence")
     files = {column: _files(row, column, folder) for column in FILE_COLUMNS if row.text(column)}
     problems += [f"no file matches its {column}" for column, found in files.items() if not found]
     problems += [

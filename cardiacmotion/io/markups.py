@@ -40,8 +40,15 @@ def read_point_list(path: Path, role: str = "the landmarks file") -> NamedPoints
     return points
 
 
-def write_point_list(path: Path, points_lps: Mapping[str, Array]) -> None:
-    points = [{"label": label, "position": position.tolist()} for label, position in points_lps.items()]
+def frame_of_point_list(path: Path) -> int | None:
+    """The frame that `write_point_list` noted, in a list that has been read. Slicer keeps it when points are moved."""
+    noted = re.search(rb"CardiacMotion frame (\d{1,6})", path.read_bytes())
+    return int(noted[1]) if noted else None
+
+
+def write_point_list(path: Path, points_lps: Mapping[str, Array], frame: int | None = None) -> None:
+    note = {} if frame is None else {"description": f"CardiacMotion frame {frame}"}
+    points = [{"label": label, "position": position.tolist(), **note} for label, position in points_lps.items()]
     markup = {"type": "Fiducial", "coordinateSystem": "LPS", "controlPoints": points}
     path.write_text(json.dumps({"@schema": SCHEMA, "markups": [markup]}, indent=1), encoding="utf-8")
 

@@ -15,6 +15,7 @@ Node = Any
 NOTES = "CardiacMotion.notes"
 MODALITY = "CardiacMotion.modality"
 SLICE_THICKNESS = "CardiacMotion.sliceThickness"
+FLAWS = "CardiacMotion.flaws"
 SOURCE = "CardiacMotion.source"
 """What the header of a sequence said."""
 LONG_AXIS = "CardiacMotion.longAxis"

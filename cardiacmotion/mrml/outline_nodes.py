@@ -7,6 +7,7 @@ import numpy as np
 from cardiacmotion.anatomy.apical import apical_axes, long_axis
 from cardiacmotion.anatomy.axes import find_axes
 from cardiacmotion.anatomy.boundary import boundary_between
+from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle
 from cardiacmotion.arrays import length, unit
 from cardiacmotion.errors import InputError
@@ -31,9 +32,13 @@ def add_outline(scene: Node, labels: Volume, name: str = "Outline") -> Node:
     return node
 
 
+def add_placed(scene: Node, landmarks: Landmarks) -> Node:
+    return fill_points(add_landmarks(scene), landmarks.named())
+
+
 def add_sample(scene: Node, study: Study, modality: str) -> tuple[Node, Node, Node]:
     sequence = add_images(scene, study.sequence, f"Simulated {modality}")
-    return sequence, add_outline(scene, study.labels()), fill_points(add_landmarks(scene), study.landmarks().named())
+    return sequence, add_outline(scene, study.labels()), add_placed(scene, study.landmarks())
 
 
 def add_handles(node: Node, sequence: Node) -> Node:

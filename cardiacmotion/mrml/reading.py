@@ -1,5 +1,6 @@
 """The engine's inputs from nodes, in world coordinates, so that parent transforms count."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,17 @@ from cardiacmotion.imaging.sequence import believable_times
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.reading import flatten_segments
 from cardiacmotion.mrml.geometry import flip, matrix_of, to_world, volume_of
-from cardiacmotion.mrml.nodes import MODALITY, NOTES, SLICE_THICKNESS, SOURCE, Node, browser_of, is_a, long_axes_of
+from cardiacmotion.mrml.nodes import (
+    FLAWS,
+    MODALITY,
+    NOTES,
+    SLICE_THICKNESS,
+    SOURCE,
+    Node,
+    browser_of,
+    is_a,
+    long_axes_of,
+)
 
 
 def read_sequence_node(sequence: Node) -> View:
@@ -41,6 +52,7 @@ def _read_frames(sequence: Node) -> View:
         View.from_volumes(volumes, times),
         header_modality=sequence.GetAttribute(MODALITY) or None,
         slice_thickness_mm=float(sequence.GetAttribute(SLICE_THICKNESS) or 0) or None,
+        flaws=dict(json.loads(sequence.GetAttribute(FLAWS) or "[]")),
         notes=tuple(filter(None, [sequence.GetAttribute(NOTES)])),
     )
 

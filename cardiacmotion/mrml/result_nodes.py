@@ -1,5 +1,6 @@
 """A result as nodes."""
 
+import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +16,7 @@ from cardiacmotion.io.writing import frame_index
 from cardiacmotion.mrml.building import fill_images, fill_table, segmentation_node, surface, transform_node, wall_node
 from cardiacmotion.mrml.cohort_rows import IDENTITY, adopt_stored_rows
 from cardiacmotion.mrml.display import colour_wall
-from cardiacmotion.mrml.nodes import MODALITY, NOTES, SLICE_THICKNESS, SOURCE, Group, Node, set_long_axes
+from cardiacmotion.mrml.nodes import FLAWS, MODALITY, NOTES, SLICE_THICKNESS, SOURCE, Group, Node, set_long_axes
 from cardiacmotion.mrml.playing import add_chart, add_playing, ensure_browser, index_of
 from cardiacmotion.reports.bullseye import PALETTES
 from cardiacmotion.strain.deformation import COMPONENTS
@@ -30,6 +31,7 @@ def add_images(scene: Node, images: ImageSequence, name: str) -> Node:
         sequence.SetAttribute(NOTES, " ".join(images.notes))
         sequence.SetAttribute(MODALITY, images.header_modality or "")
         sequence.SetAttribute(SLICE_THICKNESS, str(images.slice_thickness_mm or ""))
+        sequence.SetAttribute(FLAWS, json.dumps(list(images.flaws.items())))
         sequence.SetAttribute(SOURCE, images.source or "")
         set_long_axes(sequence, [add_images(scene, view, f"{name} {view.source}") for view in images.long_axes])
     ensure_browser(sequence)

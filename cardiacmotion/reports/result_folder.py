@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cardiacmotion.io.archive import write_archive
+from cardiacmotion.io.markups import write_point_list
 from cardiacmotion.io.table_writing import write_points, write_table
 from cardiacmotion.io.writing import write_sequence
 from cardiacmotion.parallel import one_blas_thread, threaded_map
@@ -29,6 +30,8 @@ def writing_result(result: Result, out: Path) -> Iterator[Path]:
         threaded_map(lambda job: job(), jobs)
         for name, table in result_tables(result).items():
             write_table(folder / f"{name}.csv", table)
+        if result.landmarks:
+            write_point_list(folder / "landmarks.mrk.json", result.landmarks.named(), result.settings.reference_frame)
         if result.points_lps is not None:
             write_points(folder / "points.csv", result.frames, result.trajectories(result.points_lps))
         yield folder

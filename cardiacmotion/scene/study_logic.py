@@ -28,14 +28,19 @@ class StudyLogic:
     def __init__(self, scene: Node | None = None) -> None:
         self.scene = scene or slicer.mrmlScene
 
-    def openSequence(self, paths: File | Sequence[File], wait: bool = True, view: str | None = None) -> Any:
+    def openSequence(
+        self, paths: File | Sequence[File], wait: bool = True, view: str | None = None, series: Sequence[int] = ()
+    ) -> Any:
         """A sequence node from a 4D file, a DICOM folder, a file for each frame, or a 2D clip of a named `view`."""
         from cardiacmotion.api.inputs import as_view
         from cardiacmotion.mrml.result_nodes import add_images
 
-        return self._run(
-            as_view, {"given": paths, "plane": view}, lambda images: add_images(self.scene, images, "Study"), wait
-        )
+        arguments = {"given": paths, "plane": view, "series": series}
+        return self._run(as_view, arguments, lambda images: add_images(self.scene, images, "Study"), wait)
+
+    def listSeries(self, paths: File | Sequence[File], wait: bool = True) -> Any:
+        """A row for each series of an exam, with what `openSequence` would use it for."""
+        return self._run(cardiacmotion.series, {"dicom": paths}, list, wait)
 
     def openLongAxes(self, sequence: Node, paths: Sequence[File], wait: bool = True) -> Any:
         """Add long-axis views to a stack, from a file or a DICOM folder for each. A stack's own folder needs none."""
@@ -67,6 +72,25 @@ class StudyLogic:
     def createLandmarks(self, view: str | None = None) -> Node:
         """A point list with the four names, or the two of an apical `view`, none of them placed yet."""
         return add_landmarks(self.scene, bool(view))
+
+    def findLandmarks(self, sequence: Node, wait: bool = True, **settings: Any) -> Any:
+        """A new point list with the landmarks that the images show, and the frame that it belongs to."""
+        from cardiacmotion.mrml.outline_nodes import add_placed
+        from cardiacmotion.mrml.reading import read_sequence_node
+
+        def finish(found: Any) -> tuple[Node, int]:
+            return add_placed(self.scene, found.landmarks), found.frame
+
+        return self._run(
+            cardiacmotion.find_landmarks, {"sequence": read_sequence_node(sequence)} | settings, finish, wait
+        )
+
+    def copyLandmarks(self, result: Group | Node) -> Node | None:
+        """Those that a result started from, as a point list to move and give to `analyse`."""
+        from cardiacmotion.mrml.outline_nodes import add_placed
+
+        landmarks = self.getResult(result).landmarks
+        return landmarks and add_placed(self.scene, landmarks)
 
     def drawOutline(
         self, sequence: Node, landmarks: Node, reference_frame: int = 0, wait: bool = True, **settings: Any
@@ -114,7 +138,8 @@ class StudyLogic:
     ) -> Any:
         """The result. It replaces this module's earlier one for the sequence, unless that was corrected.
 
-        `labels_at` are outlines of other frames, and `settings` are the command's options.
+        With no outline and no landmarks, the heart is found. `labels_at` are outlines of other frames, and
+        `settings` are the command's options.
         """
         from cardiacmotion.mrml import reading
 

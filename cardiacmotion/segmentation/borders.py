@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from cardiacmotion.anatomy.outline import CAVITY, WALL
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.imaging.modality import Modality
@@ -27,6 +28,8 @@ from cardiacmotion.segmentation.border_parameters import (
     INSERTION_LIMIT_MM,
     INSERTION_REACH_MM,
     INTENSITY_REACH_MM,
+    LEARNED_MARGIN_MM,
+    LEARNED_SHARE,
     LEAST_TAPER,
     MUSCLE_BAND_MM,
     MUSCLE_BELOW,
@@ -41,6 +44,7 @@ from cardiacmotion.segmentation.border_parameters import (
     WALL_BEGINS_BELOW,
 )
 from cardiacmotion.segmentation.extent import taper
+from cardiacmotion.segmentation.learned_rings import LearnedRings
 from cardiacmotion.segmentation.planes import FAN, RAYS, Planes
 from cardiacmotion.segmentation.rings import along_axis, best_ring, convex, recentred, smooth_ring
 
@@ -146,6 +150,14 @@ class Borders:
         self.inner = smooth_ring(
             np.maximum(self.inner, self.outer - tuned.thickest_ratio * np.maximum(usual, typical)), 8
         )
+        self.outer = np.maximum(self.outer, self.inner + THINNEST_MM * self.size)
+
+    def blend(self, learned: LearnedRings, trust: Array) -> None:
+        """With the network's borders, on each plane as far as it is trusted. The two err in different places."""
+        inner, outer = (learned.radii(self.planes, self.centres, *within) for within in ((CAVITY,), (CAVITY, WALL)))
+        share = LEARNED_SHARE * trust[:, None]
+        self.inner = self.inner + share * (self._steadied(inner) + LEARNED_MARGIN_MM * self.size - self.inner)
+        self.outer = self.outer + share * (self._steadied(outer) - self.outer)
         self.outer = np.maximum(self.outer, self.inner + THINNEST_MM * self.size)
 
     def clearness(self) -> Array:

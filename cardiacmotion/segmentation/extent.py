@@ -11,12 +11,15 @@ from cardiacmotion.segmentation.border_parameters import FULL_WIDTH_LEVEL
 from cardiacmotion.segmentation.planes import FAN
 
 LENGTH_RANGE_MM = (15.0, 160.0)
+USUAL_RADIUS = 0.4
+"""Of the epicardium, over the cavity's length."""
 NO_WALL = "no wall could be found around a cavity: check that 'apex' and 'base' lie on the left ventricle"
 
 
 def extent_of_landmarks(landmarks: Landmarks, grid: Grid) -> tuple[Axes, float]:
     axes = _checked_axes(landmarks, grid)
-    return axes, float(np.hypot(*axes.to_heart(landmarks.insertions)[:, :2].T).mean())
+    radii_mm = np.hypot(*axes.to_heart(landmarks.insertions)[:, :2].T)
+    return axes, float(radii_mm.mean()) if len(radii_mm) else USUAL_RADIUS * axes.length_mm
 
 
 def extent_of_cavity(cavity: Volume, grid: Grid) -> tuple[Axes, float]:

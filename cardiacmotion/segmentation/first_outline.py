@@ -16,6 +16,7 @@ from cardiacmotion.segmentation.border_parameters import THICKEST_MM
 from cardiacmotion.segmentation.borders import Borders
 from cardiacmotion.segmentation.echo_outline import outline_echo
 from cardiacmotion.segmentation.extent import check_on_epicardium, extent_of_cavity, extent_of_landmarks
+from cardiacmotion.segmentation.learned_rings import LearnedRings
 from cardiacmotion.segmentation.planes import RAYS, Planes
 
 LEAST_CLEARNESS = 1.3
@@ -37,10 +38,18 @@ def outline_within(
 ) -> Outline:
     """Between the ends of some axes, with about this radius of the epicardium, and through any insertions (n, 3)."""
     every = _planes(axes, image.grid, excluded)
+    learned = LearnedRings.on(image, every, radius_mm) if modality.bright_blood else None
+    if learned and not len(insertions_lps):
+        radius_mm = learned.epicardial_radius_mm(every, radius_mm)
     choices = [(weight, Borders(image, planes, radius_mm, modality)) for weight, planes in every.choices()]
     for _, borders in choices:
+        if learned:
+            centres, trust = learned.centres(borders.planes)
+            borders.centres = centres * trust[:, None]
         borders.find_endocardium()
         borders.find_epicardium(insertions_lps)
+        if learned:
+            borders.blend(learned, trust)
     _, borders = max(choices, key=lambda choice: choice[0])
     _check_ends(borders)
     rim = borders.planes.rays(borders.centres, borders.outer[..., None]).reshape(-1, 3)

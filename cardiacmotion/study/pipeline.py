@@ -48,7 +48,7 @@ def analyse(
     factor = subject.magnification
     _check_points(None if points_lps is None else points_lps * factor, motion_grid(subject.wall.scaled(factor)))
     result = _analyse_adult(subject.scaled(factor), settings, regions and regions.scaled(factor), progress)
-    return replace(result.scaled(1 / factor), points_lps=points_lps)
+    return replace(result.scaled(1 / factor), points_lps=points_lps, landmarks=subject.landmarks)
 
 
 def _analyse_adult(subject: Subject, settings: Settings, regions: Volume | None, progress: Progress) -> Result:

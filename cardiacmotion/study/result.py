@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.mesh import WallMesh, cells_in_view
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array
@@ -43,6 +44,8 @@ class Result:
     evidence: Evidence
     measures: Measures
     snapshots: Snapshots
+    landmarks: Landmarks | None = None
+    """On the outlined frame, as they were given or found."""
     points_lps: Array | None = None
     """The user's points on the outlined frame."""
     notes: tuple[str, ...]
@@ -72,6 +75,7 @@ class Result:
             polyaffine=self.polyaffine and self.polyaffine.scaled(factor),
             measures=self.measures.scaled(factor),
             snapshots=replace(self.snapshots, corners_lps=self.snapshots.corners_lps * factor),
+            landmarks=self.landmarks and self.landmarks.scaled(factor),
             points_lps=None if self.points_lps is None else self.points_lps * factor,
             sequence=self.sequence and scaled_view(self.sequence, factor),
             beats=tuple(scaled_figures(beat, factor) for beat in self.beats),

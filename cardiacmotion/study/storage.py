@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.mesh import WallMesh
 from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.anatomy.storage import axes_arrays, stored_axes
@@ -26,7 +27,7 @@ from cardiacmotion.study.migrations import corrected_frames, migrated, stored_co
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import Snapshots
 
-RESULT = Format("CardiacMotion result", "summary.json", 4)
+RESULT = Format("CardiacMotion result", "summary.json", 5)
 ARRAYS = "result.npz"
 
 
@@ -68,6 +69,7 @@ def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
         "view_frames": result.snapshots.frames,
         "view_corners_lps": result.snapshots.corners_lps,
         **{f"pin_{name}": values for name, values in vars(result.corrections).items()},
+        "landmarks_lps": result.landmarks and list(result.landmarks.named().values()),
         "points_lps": result.points_lps,
     }
 
@@ -144,6 +146,7 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
                 arrays["view_images"],
                 arrays["view_labels"],
             ),
+            landmarks=Landmarks(*arrays["landmarks_lps"]) if "landmarks_lps" in arrays else None,
             points_lps=arrays.get("points_lps"),
             notes=tuple(summary["notes"]),
             first_frame=summary["first_frame"],

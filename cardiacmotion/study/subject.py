@@ -33,8 +33,11 @@ from cardiacmotion.segmentation.whole_outline import outline_from_views
 from cardiacmotion.settings import Settings
 from cardiacmotion.study.gated_ct import heart_in_ct
 from cardiacmotion.study.outline_checks import check_round, outlined_frame
+from cardiacmotion.study.search import find_in_exam
 from cardiacmotion.study.units import small_heart_note
 from cardiacmotion.study.whole_exam import describe_views, join_planes
+
+FROM_LANDMARKS = "The outline was drawn from the landmarks; check its contours."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,6 +47,8 @@ class Subject:
     ventricle: Ventricle
     wall: Wall
     notes: tuple[str, ...]
+    landmarks: Landmarks | None = None
+    """As they were given or found."""
     contours: ContourPoints = field(default_factory=ContourPoints.none)
     """What the user drew on other frames."""
     magnification: float = 1.0
@@ -60,6 +65,7 @@ class Subject:
             exam=replace(self.exam, views=tuple(scaled_view(view, factor) for view in self.exam.views)),
             ventricle=self.ventricle.scaled(factor),
             wall=self.wall.scaled(factor),
+            landmarks=self.landmarks and self.landmarks.scaled(factor),
             contours=self.contours.scaled(factor),
             acquired=self.acquired and scaled_view(self.acquired, factor),
         )
@@ -70,8 +76,20 @@ def model_subject(
 ) -> Subject:
     """The outline is drawn if there is none, and completed if it is only a cavity. Its frame need not be `named`.
 
-    What is given, and what is returned, is at the heart's true size.
+    With no landmarks either, the heart is found. What is given, and what is returned, is at the heart's true size.
     """
+    if drawn or landmarks:
+        return replace(_model_marked(view, named, drawn, landmarks, settings), landmarks=landmarks)
+    found = find_in_exam(view, named, settings)
+    with about("the left ventricle was not found for sure, so give its landmarks or an outline. With those found"):
+        subject = _model_marked(replace(view, other_grid=None), found.frame, None, found.landmarks, settings)
+    notes = (note for note in subject.notes if note != FROM_LANDMARKS)
+    return replace(subject, landmarks=found.landmarks, notes=(*found.notes, *notes))
+
+
+def _model_marked(
+    view: View, named: int | None, drawn: Volume | None, landmarks: Landmarks | None, settings: Settings
+) -> Subject:
     size = size_of_labels(drawn) if drawn else size_of_landmarks(landmarks) if landmarks else 1.0
     factor = magnification_for(size, view.grid)
     view, drawn, landmarks = (
@@ -99,7 +117,7 @@ def _model_adult(
     if drawn is None:
         assert landmarks is not None
         modality, outline = _draw_outline(view, frame, landmarks, stated)
-        notes.append("The outline was drawn from the landmarks; check its contours.")
+        notes.append(FROM_LANDMARKS)
     else:
         frame, modality, outline = _take_outline(view, named, view.erased(drawn), landmarks, settings, notes)
     if outline.labels.at(missing_lps).any():

@@ -1,5 +1,6 @@
 """What the study part of both panels shows and does."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,19 +74,25 @@ class StudyPresenter(Presenter):
             return _("The sequence must hold two or more volumes.")
         if self.value("reference_frame", 0) >= sequence.GetNumberOfDataNodes():
             return _("The outlined frame is past the end of the sequence.")
-        if self.node("landmarks") and (missing := self._unplaced()):
+        if self._landmarks and (missing := self._unplaced()):
             return _("Place the landmark '{name}'.").format(name=missing[0])
-        if not self.node("outline") and not self.node("landmarks"):
-            return _("Place the landmarks, or choose an outline.")
         return self.settings_problem(self.kind)
 
     @property
     def can_draw(self) -> bool:
         return bool(self.node("sequence") and self.node("landmarks") and not self._unplaced())
 
+    @property
+    def _landmarks(self) -> Node | None:
+        """A list on which nothing is placed counts as none."""
+        points = self.node("landmarks")
+        return points if points and points.GetNumberOfDefinedControlPoints() else None
+
     def guidance(self) -> str:
+        if not self.node("landmarks") and not self.node("outline"):
+            return _("Apply finds the landmarks by itself. To check them first, press Find.")
         if not self.node("landmarks") and self.value("view"):
-            return _("One view needs two clicks, or an outline.")
+            return _("One view needs no landmarks beside its outline.")
         if not self.node("landmarks"):
             return _("Without landmarks there are only global values, unless the outline has the right ventricle.")
         hints = (
@@ -95,10 +102,12 @@ class StudyPresenter(Presenter):
             _("At mid level, click where the right ventricle meets the underside of the epicardium."),
         )
         missing = self._unplaced()
+        if not (missing or self.value("view") or self.node("landmarks").GetNumberOfControlPoints() > 2):
+            return _("Without the insertions there are only global values. Press Place to click all four points.")
         return (
             dict(zip(LANDMARKS, hints, strict=True)).get(missing[0], "")
             if missing
-            else _("All the landmarks are placed.")
+            else _("All the landmarks are placed. Drag any that is wrong, then Apply.")
         )
 
     def choose_sequence(self, sequence: Node | None) -> None:
@@ -125,8 +134,9 @@ class StudyPresenter(Presenter):
             "result", next((found for found in self.logic.results() if sequence and found["images"] is sequence), None)
         )
 
-    def open(self, paths: Any) -> None:
-        self.start(self.logic.openSequence(paths, wait=False, view=self.value("view")), self.choose_sequence)
+    def open(self, paths: Any, series: Sequence[int] = ()) -> None:
+        job = self.logic.openSequence(paths, wait=False, view=self.value("view"), series=series)
+        self.start(job, self.choose_sequence)
 
     @property
     def long_axes(self) -> list[Node]:
@@ -158,15 +168,27 @@ class StudyPresenter(Presenter):
             browser.SetSelectedItemNumber(min(self.value("reference_frame", 0), browser.GetNumberOfItems() - 1))
 
     def place_landmarks(self) -> None:
-        if self.node("outline") or (
-            self.node("landmarks") and self.node("landmarks").GetNumberOfDefinedControlPoints()
-        ):
+        if self.node("outline") or self._landmarks:
             self.show_reference()
         else:
             self.use_shown_frame()
         if not (self.node("landmarks") and self._unplaced()):
             self.choose("landmarks", self.logic.createLandmarks(self.value("view")))
         place_points(self.node("landmarks"))
+
+    def find_landmarks(self) -> None:
+        """On end-diastole, unless an outline or the user has already chosen the frame."""
+        settings = {name: self.value(name) for name in ("modality", "view", "exclude_slices")}
+        frame = self.value("reference_frame", 0 if self.node("outline") else None)
+        job = self.logic.findLandmarks(self.node("sequence"), wait=False, reference_frame=frame, **settings)
+        self.start(job, lambda found: self._review(*found))
+
+    def _review(self, landmarks: Node, frame: int) -> None:
+        if before := self.node("landmarks"):
+            before.SetDisplayVisibility(False)
+        self.choose("landmarks", landmarks)
+        self.set_value("reference_frame", frame)
+        self.show_reference()
 
     def draw_outline(self) -> None:
         self.show_reference()
@@ -198,12 +220,14 @@ class StudyPresenter(Presenter):
     def apply(self) -> None:
         if problem := self.why_not_apply():
             raise InputError(problem)
-        inputs = {role: self.node(role) for role in ("sequence", "outline", "landmarks", "regions")}
+        inputs = {role: self.node(role) for role in ("sequence", "outline", "regions")} | {"landmarks": self._landmarks}
 
         def analysed(result: Group) -> None:
             if frame := result.note("reference_frame"):  # it may have been found, not named
                 self.set_value("reference_frame", frame)
             self.present(result)
+            if not (inputs["outline"] or inputs["landmarks"]):
+                self._review(self.logic.copyLandmarks(result), frame)
 
         self.start(self.logic.analyse(**inputs, **self.settings(self.kind), wait=False), analysed)
 
@@ -266,6 +290,9 @@ class StudyPresenter(Presenter):
             for n in numbers
             if points.GetNthControlPointPositionStatus(n) != points.PositionDefined
         ]
-        needed = needed_names(bool(self.value("view")))
+        ends_alone = sorted(map(points.GetNthControlPointLabel, numbers)) == list(LANDMARKS[:2])
+        needed = needed_names(
+            bool(self.value("view")) or (ends_alone and points.GetNumberOfDefinedControlPoints() == 2)
+        )
         waiting = [name for name in waiting if name in needed or name not in LANDMARKS]
         return waiting if len(numbers) >= len(needed) else list(needed[len(numbers) :])

@@ -11,6 +11,7 @@ from cardiacmotion.mrml import display
 from cardiacmotion.mrml.nodes import Group, Node, browser_of, is_a
 from cardiacmotion.reports.bullseye import PALETTES, measure_title
 from cardiacmotion.scene.panels.charts import Bullseye, Curves
+from cardiacmotion.scene.panels.series_view import SeriesView
 from cardiacmotion.scene.panels.study_presenter import Shown, StudyPresenter
 from cardiacmotion.scene.panels.text import _
 from cardiacmotion.scene.panels.view import View, ask_files, ask_folder, if_given
@@ -26,6 +27,7 @@ class StudyView:
         self._seen: tuple[Node | None, ...] = (None, None)
         self._bullseye = Bullseye(self.ui.bullseyeView, partial(view.act, self._highlight))
         self._curves = Curves(self.ui.curvesView)
+        self._series = SeriesView(view, presenter, self.ui)
         self._wire_inputs()
         self._wire_result()
         view.painters += [self._paint_inputs, self._paint_progress, self._paint_result]
@@ -38,7 +40,8 @@ class StudyView:
             view.bind_node(getattr(ui, f"{role}Selector"), role)
         view.bind_settings(ui.settingsWidget.layout(), presenter.kind, ("reference_frame",))
         view.on_click(
-            ui.openFilesButton, if_given(partial(ask_files, _("A 4D file, or a file for each frame")), presenter.open)
+            ui.openFilesButton,
+            if_given(partial(ask_files, _("A 4D file, a zip, or a file for each frame")), presenter.open),
         )
         view.on_click(ui.openFolderButton, if_given(partial(ask_folder, _("A DICOM folder")), presenter.open))
         ui.longAxisSelector.addAttribute("vtkMRMLSequenceNode", "DataNodeClassName", "vtkMRMLScalarVolumeNode")
@@ -53,6 +56,7 @@ class StudyView:
         view.on(ui.referenceSpinBox, "valueChanged(int)", self._set_reference)
         view.on_click(ui.shownFrameButton, presenter.use_shown_frame, engine=False)
         view.on_click(ui.placeButton, presenter.place_landmarks, engine=False)
+        view.on_click(ui.findButton, presenter.find_landmarks)
         view.on_click(ui.drawButton, presenter.draw_outline)
         view.on(ui.dragButton, "toggled(bool)", presenter.show_handles, engine=True)
         view.on_click(ui.editButton, self._edit_outline, engine=False)
@@ -113,7 +117,8 @@ class StudyView:
         ui.longAxesLabel.setText(
             "\n".join(view.GetName() for view in presenter.long_axes) or _("None: GLS is then less certain.")
         )
-        ui.placeButton.setEnabled(sequence is not None)
+        for button in (ui.findButton, ui.placeButton):
+            button.setEnabled(sequence is not None)
         ui.drawButton.setEnabled(presenter.can_draw)
         for button in (ui.dragButton, ui.editButton):
             button.setEnabled(sequence is not None and is_a(outline, "vtkMRMLSegmentationNode"))

@@ -1,0 +1,66 @@
+"""Square cuts through an image, as the networks take them, and what they find there."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Self
+
+import numpy as np
+
+from cardiacmotion.arrays import Array, unit
+from cardiacmotion.imaging.grid import Grid, Volume, sparse_axes
+from cardiacmotion.imaging.hounsfield import BRIGHTEST_HU, DARKEST_HU
+from cardiacmotion.imaging.interpolation import sample_linear
+from cardiacmotion.imaging.modality import may_be_ct
+from cardiacmotion.segmentation.network import SIDE, Network, label_planes
+
+RADIUS_PIXELS = 24.0
+"""Of the widest epicardium, in a cut that is centred on the ventricle."""
+MOST_SUBSAMPLES = 4
+"""Along each side of a pixel, so that the cost does not grow with the image's resolution."""
+
+
+def cut_grid(first_lps: Array, step_lps: Array, count: int, axes_lps: Array, pixel_mm: float, side: int = SIDE) -> Grid:
+    """Parallel cuts whose centres start at `first_lps`. `axes_lps` (2, 3) run down their rows and along them."""
+    steps = np.vstack([step_lps, pixel_mm * axes_lps])
+    return Grid((count, side, side), steps, first_lps - (side - 1) / 2 * steps[1:].sum(axis=0))
+
+
+def cut(image: Volume, grid: Grid, slab: bool = False) -> Array:
+    """The image's mean over each pixel, and over a `slab` as thick as three of them. It is flat beyond its edge."""
+    near = image.crop(image.grid.box_around(grid.corners_lps(), 2 * grid.spacing_mm[1] + image.grid.spacing_mm.max()))
+    if not near.voxels.size:
+        return np.zeros(grid.shape, np.float32)
+    within = image.grid.spacing_mm[~sparse_axes(image.grid) & (np.array(image.grid.shape) > 1)]
+    count = int(np.clip(np.ceil(grid.spacing_mm[1] / within.mean() - 0.3), 1, MOST_SUBSAMPLES // (1 + slab)))
+    across, normal = (np.arange(count) + 0.5) / count - 0.5, unit(np.cross(*grid.steps_lps[1:]))
+    offsets = np.array(list(product([-1, 0, 1] if slab else [0], across, across)))
+    offsets = offsets @ np.vstack([grid.spacing_mm[1] * normal, grid.steps_lps[1:]]) @ near.grid.lps_to_index
+    index, voxels = near.grid.to_index(grid.points_lps()).astype(np.float32), near.voxels.astype(np.float32)
+    values = np.mean([sample_linear(voxels, index + offset) for offset in offsets.astype(np.float32)], axis=0)
+    return values.clip(DARKEST_HU, BRIGHTEST_HU) if may_be_ct(Volume(values, grid), None) else values
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    grid: Grid
+    chances: Array
+    """(*grid.shape, classes)"""
+
+    @classmethod
+    def of(cls, network: Network, image: Volume, grid: Grid, mirrored: tuple[int, ...] = ()) -> Self:
+        """A volume's thin slices are averaged, as a stack's are when it is acquired."""
+        slab = not (image.grid.is_plane or sparse_axes(image.grid).any())
+        return cls(grid, label_planes(network, cut(image, grid, slab), mirrored))
+
+    def share(self, *classes: int) -> Array:
+        return self.chances[..., classes].sum(axis=-1)
+
+    def at(self, points_lps: Array, *classes: int) -> Array:
+        return sample_linear(self.share(*classes), self.grid.to_index(points_lps))
+
+    def centre_lps(self, weights: Array) -> Array:
+        return self.grid.to_lps(np.average(np.indices(weights.shape).reshape(3, -1), 1, weights.ravel() + 1e-12))
+
+    @property
+    def pixel_mm(self) -> float:
+        return float(self.grid.spacing_mm[1])
