@@ -17,6 +17,8 @@ _AMOUNT = re.compile(r"(\d+(?:\.\d+)?) (mm|ml)\b")
 
 def scaled_view(view: View, factor: float) -> View:
     """With every length times `factor`."""
+    if factor == 1:
+        return view
     return replace(
         view,
         grid=view.grid.scaled(factor),
