@@ -16,6 +16,7 @@ from Training.cine import random_slice
 from Training.echo import random_plane
 
 SIMULATORS = {"bright-blood": random_slice, "echo": random_plane}
+STEPS = {"bright-blood": 18_000, "echo": 15_000}
 BATCH, LEARNING_RATE, WEIGHT_DECAY = 24, 6e-3, 0.02
 
 
@@ -96,14 +97,14 @@ def train(model: UNet, images: Array, quarters: Array, steps: int, upright: bool
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("network", choices=list(SIMULATORS))
-    parser.add_argument("--images", type=int, default=50_000)
-    parser.add_argument("--steps", type=int, default=30_000)
+    parser.add_argument("--images", type=int, default=36_000)
+    parser.add_argument("--steps", type=int, help="by default, those of the weights that are shipped")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path(cardiacmotion.segmentation.__file__).parent)
     options = parser.parse_args()
     torch.manual_seed(options.seed)
     model, (images, quarters) = UNet(), simulate(options.network, options.images, options.seed)
-    train(model, images, quarters, options.steps, options.network == "echo", options.seed)
+    train(model, images, quarters, options.steps or STEPS[options.network], options.network == "echo", options.seed)
     halves = {name: array.astype(np.float16) for name, array in model.arrays().items()}
     np.savez_compressed(options.out / f"{options.network}.npz", **halves)  # type: ignore[arg-type]
 

@@ -35,7 +35,8 @@ class Settings(Checked):
     """What every tracker takes."""
 
     reference_frame: int | None = _setting(
-        None, "the frame that is outlined, counting from 0; by default the one that the labels fit, or else 0"
+        None,
+        "the frame that is outlined, counting from 0; by default the one that the inputs show, or else 0",
     )
     modality: str | None = _setting(None, "what the images are; by default from the header or the pixels", MODALITIES)
     view: str | None = _setting(None, "the sequence is one apical plane: a 2D clip of this view", APICAL_VIEWS)
@@ -55,7 +56,7 @@ class Settings(Checked):
     frame_time_ms: float | None = _setting(
         None, "time from one frame to the next, in ms; by default the header's, or unknown", within=(0.1, 2000)
     )
-    body_surface_m2: float | None = _setting(None, "body surface area in m², to index volumes", within=(0.05, 4))
+    body_surface_m2: float | None = _setting(None, "body surface area in m², to index volumes", within=(0.001, 4))
     strain: str = _setting("engineering", "the definition of strain", ("engineering", "green-lagrange"))
     layer: str = _setting("wall", "where strain is read", ("wall", "endocardial", "mid-wall", "epicardial"))
     beats: str = _setting(

@@ -54,7 +54,6 @@ def test_each_fault_is_one_line(command, pair, files, refused, tmp_path):
         "one label": "wall",
     }.items():
         refused(cause, command, sequence, "--labels", tmp_path / f"{name}.nii", "--landmarks", landmarks)
-    refused("give the labels", command, sequence)
 
 
 def test_help_imports_nothing_heavy():

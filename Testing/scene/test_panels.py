@@ -16,11 +16,11 @@ import cardiacmotion
 from cardiacmotion.io.writing import write_sequence
 from cardiacmotion.mrml.geometry import flip
 from cardiacmotion.mrml.outline_nodes import add_outline
-from cardiacmotion.mrml.reading import read_labels_node
+from cardiacmotion.mrml.reading import read_labels_node, read_landmarks_node, read_sequence_node
 from cardiacmotion.mrml.result_nodes import add_images
-from Testing import studies
+from Testing import chests, studies
 from Testing.host import desktop, pythonqt, widgets
-from Testing.io.dicom_files import MARGIN, screen_of, ultrasound
+from Testing.io.dicom_files import IDENTIFIERS, MARGIN, screen_of, ultrasound, write_cine
 from Testing.studies import CINE_SYSTOLE
 
 ROOT = Path(__file__).parents[2]
@@ -273,3 +273,33 @@ def test_apical_views_from_dicom_and_two_clicks(panel, echo, tmp_path):
     ef = cardiacmotion.load(tmp_path / "both").summary["ef_percent"]
     assert ef == pytest.approx(studies.true_ef(echo, 6), abs=8)
     assert f"Biplane EF {ef:.1f}%" in ui.combinedLabel.text
+
+
+def test_with_nothing_placed(panel, tmp_path):
+    atlas = panel("PolyaffineAtlas")
+    ui, presenter, view = atlas.ui, atlas.presenter, chests.stack()[0]
+    voxels = (300 * view.voxels).astype(np.int16)
+    write_cine(tmp_path / "exam", voxels, view.grid, lambda _: 4, SeriesDescription=IDENTIFIERS[0])
+    write_cine(tmp_path / "exam/more", voxels[:, :, ::-1], view.grid, lambda _: 9, SeriesDescription="tagging")
+    atlas.click("series", tmp_path / "exam")
+    assert [ui.seriesList.item(row).isSelected() for row in range(ui.seriesList.count)] == [True, False]
+    ui.seriesList.item(0).setSelected(False)
+    assert not ui.openSeriesButton.enabled
+    ui.seriesList.item(1).setSelected(True)
+    atlas.click("openSeries")
+    assert np.array_equal(
+        read_sequence_node(presenter.node("sequence")).voxels.sum(axis=(0, 1, 3)), voxels.sum(axis=(0, 1, 3))[::-1]
+    )
+
+    atlas.click("openFolder", tmp_path / "exam")
+    atlas.click("find")
+    assert (ui.referenceSpinBox.value, presenter.node("landmarks").GetNumberOfDefinedControlPoints()) == (1, 4)
+    found = read_landmarks_node(presenter.node("landmarks"))
+    atlas.pick("landmarks", None)
+    atlas.click("apply")
+    points, first = presenter.node("landmarks"), atlas.widget.logic.getResult(presenter.node("result"))
+    assert points.GetDisplayVisibility()
+    assert read_landmarks_node(points).base == pytest.approx(found.base, abs=1)
+    points.SetNthControlPointPosition(1, *flip(found.base - [0, 0, 10]))
+    atlas.click("apply")
+    assert atlas.widget.logic.getResult(presenter.node("result")).summary["edv_ml"] < first.summary["edv_ml"] - 8

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import cardiacmotion
+from cardiacmotion.io.markups import read_point_list
 from cardiacmotion.io.reading import read_sequence
 from cardiacmotion.mrml.headless import headless_scene
 from cardiacmotion.mrml.nodes import groups_of
@@ -37,6 +38,14 @@ def test_a_result(tmp_path, version):
     points = np.loadtxt(stored / "result/points.csv", delimiter=",", skiprows=1)[:, 2:]
     assert result.trajectories(result.points_lps).reshape(-1, 3) == pytest.approx(points, abs=1e-3)
     assert np.array_equal(result.labels.voxels, read_sequence([stored / "result/labels.seq.nrrd"]).voxels)
+
+
+def test_a_mouse_that_was_found(tmp_path):
+    folder = unpack(5, tmp_path) / "mouse"
+    result = cardiacmotion.load(folder)
+    assert result.measures.figures.items() <= json.loads((folder / "summary.json").read_text()).items()
+    assert np.array_equal(result.labels.voxels, read_sequence([folder / "labels.seq.nrrd"]).voxels)
+    assert result.landmarks.apex == pytest.approx(dict(read_point_list(folder / "landmarks.mrk.json"))["apex"])
 
 
 def test_a_plane(tmp_path):

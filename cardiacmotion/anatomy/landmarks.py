@@ -19,7 +19,7 @@ def needed_names(planar: bool) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Landmarks:
-    """LPS positions on the outlined frame, in the order of `NAMES`. A plane has no insertions, and others may lack them."""
+    """LPS positions on the outlined frame, in the order of `NAMES`. The insertions can be absent."""
 
     apex: Array
     base: Array

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.api.outputs import File
 from cardiacmotion.errors import InputError, about
-from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.grid import Grid, Volume, sparse_axes
 from cardiacmotion.imaging.planes import GIVE_VIEW, as_long_axis, as_plane, check_volumes, labels_in_plane
 from cardiacmotion.imaging.sequence import Drawn, ImageSequence
 from cardiacmotion.imaging.view import View
@@ -106,7 +106,7 @@ def as_view(
 ) -> View:
     """Volumes, unless it is named as a `plane`. Any `long_axes` take the place of those in a DICOM folder."""
     view, planes = _read_view(given, bool(plane), as_series(series)), as_long_axes(long_axes)
-    if planes and (plane or view.kind != "stack"):
+    if planes and (plane or not sparse_axes(view.grid).any()):
         raise InputError("long-axis views go with a short-axis cine stack; for one such view alone, use --view")
     if plane:
         return as_plane(view, plane)

@@ -25,8 +25,9 @@ def cut_grid(first_lps: Array, step_lps: Array, count: int, axes_lps: Array, pix
     return Grid((count, side, side), steps, first_lps - (side - 1) / 2 * steps[1:].sum(axis=0))
 
 
-def cut(image: Volume, grid: Grid, slab: bool = False) -> Array:
-    """The image's mean over each pixel, and over a `slab` as thick as three of them. It is flat beyond its edge."""
+def cut(image: Volume, grid: Grid) -> Array:
+    """The image's mean over each pixel, and in a volume over a slab three pixels thick. It is flat beyond its edge."""
+    slab = not (image.grid.is_plane or sparse_axes(image.grid).any())
     near = image.crop(image.grid.box_around(grid.corners_lps(), 2 * grid.spacing_mm[1] + image.grid.spacing_mm.max()))
     if not near.voxels.size:
         return np.zeros(grid.shape, np.float32)
@@ -44,13 +45,11 @@ def cut(image: Volume, grid: Grid, slab: bool = False) -> Array:
 class Labelled:
     grid: Grid
     chances: Array
-    """(*grid.shape, classes)"""
+    """(*grid.shape, ...), as `label_planes` gives them."""
 
     @classmethod
     def of(cls, network: Network, image: Volume, grid: Grid, mirrored: tuple[int, ...] = ()) -> Self:
-        """A volume's thin slices are averaged, as a stack's are when it is acquired."""
-        slab = not (image.grid.is_plane or sparse_axes(image.grid).any())
-        return cls(grid, label_planes(network, cut(image, grid, slab), mirrored))
+        return cls(grid, label_planes(network, cut(image, grid), mirrored))
 
     def share(self, *classes: int) -> Array:
         return self.chances[..., classes].sum(axis=-1)

@@ -28,7 +28,7 @@ Network = Literal["bright-blood", "echo"]
 
 
 def standardised(images: Array) -> Array:
-    """(I - local mean) / local standard deviation, for (..., rows, columns), so that no unit or coil shading matters."""
+    """(I - local mean) / local standard deviation, for (..., rows, columns). Units and shading then do not matter."""
     down, along = (gaussian_rows(np.arange(size), size, CONTRAST_REACH) for size in images.shape[-2:])
     detail = images.astype(np.float32) - down @ images.astype(np.float32) @ along.T
     variance = down @ np.square(detail) @ along.T

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from cardiacmotion.imaging.modality import LEAST_FILL
 from cardiacmotion.imaging.overlays import without_overlays
+from cardiacmotion.imaging.sector import imaged
 from cardiacmotion.imaging.view import View
 from cardiacmotion.segmentation.finding.found import Found
 from cardiacmotion.segmentation.finding.heart import find_heart
@@ -17,7 +19,7 @@ def find_in_exam(view: View, named: int | None, settings: Settings) -> Found:
     view, stated = view.finite()[0], settings.modality or view.header_modality
     if settings.excluded and view.kind == "stack":
         view = _kept(view.without(settings.excluded))
-    if view.kind == "plane" and stated in (None, "echo"):
+    if view.kind == "plane" and (stated == "echo" or (not stated and imaged(view.voxels).mean() < 1 - LEAST_FILL)):
         view = without_overlays(view)
     found = find_heart(view, named, stated)
     return replace(found, notes=(FOUND.format(frame=found.frame), *found.notes))

@@ -128,6 +128,8 @@ class View:
         whole, (low, high) = value_type(setting) is int, setting.metadata["within"] or (0, 9999)
         absent = low - (1 if whole else 0.01) if setting.default is None else None
         box = qt.QSpinBox() if whole else qt.QDoubleSpinBox()
+        if not whole and 0 < low < 0.01:
+            box.setDecimals(3)
         box.setRange(low if absent is None else absent, high)
         box.setSingleStep(1 if whole or high > 10 else 0.05)
         box.setKeyboardTracking(False)

@@ -1,7 +1,9 @@
 """The ventricle in apical echo: in a plane, or in planes that turn about its axis in a volume."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
+from operator import itemgetter
 
 import numpy as np
 
@@ -16,12 +18,18 @@ from cardiacmotion.segmentation.finding.beating import end_diastole
 from cardiacmotion.segmentation.finding.found import Found, Unsure
 from cardiacmotion.segmentation.finding.long_axis import Section
 from cardiacmotion.segmentation.finding.outflow import insertions_in_echo
-from cardiacmotion.segmentation.network import CAVITY, SIDE, label_planes
+from cardiacmotion.segmentation.network import SIDE, label_planes
 
 TAPERED = 0.025
 """How far a sector's centroid lies beyond the middle of its depth, at the least, as a share of that depth."""
+NARROWEST = 0.6
+"""Its width in the eighth that is nearest the probe, over its greatest, at the most."""
 TURNS = 8
-LEAST_SURENESS, LEAST_WALLED = 0.72, 0.75
+"""Of the cuts about a volume's long axis."""
+LEAST_SURENESS, PLAIN_SURENESS, LEAST_WALLED = 0.72, 0.88, 0.75
+"""Of a `Section`. The second is asked where no sector says where the probe is."""
+FIRST_LOOK, UNCENTRED = 0.75, 0.85
+"""The shares of those that are asked before end-diastole is known, and before the cuts pass through the axis."""
 INSETS = (0.03, 0.025)
 """Of the length: how far within the network's apex and its base experts put theirs, on real apical views."""
 BY_AORTA = "The anterior wall was told from the inferior by the aorta, which was tried on simulated echo alone."
@@ -46,37 +54,51 @@ class Beam:
         return [cut_grid(middle, n, 1, np.stack([down, np.cross(n, down)]), self.depth_mm / SIDE) for n in normals]
 
 
-def beams(view: View) -> Iterator[Beam]:
-    """Along the image's axis on which its sector widens. With no sector, the probe could be at any face."""
-    visible, axes = imaged(view.voxels[:: -(-len(view) // 3)]), range(view.grid.is_plane, 3)
+def beam_of_sector(view: View) -> Beam | None:
+    """Along the axis of the image on which its sector widens, if it has one."""
+    visible = imaged(view.voxels[:: -(-len(view) // 3)])
     if not visible.any():
-        return
+        return None
     profiles = [visible.sum(axis=tuple({0, 1, 2} - {axis})) for axis in range(3)]
     spans = np.array([np.flatnonzero(profile)[[0, -1]] + [-0.5, 0.5] for profile in profiles])
     centre = np.array([profile @ np.arange(len(profile)) / profile.sum() for profile in profiles])
     leads = (centre - spans.mean(axis=1)) / np.ptp(spans, axis=1)
-    faces = sorted(((sign * leads[axis], axis, sign) for axis in axes for sign in (1, -1)), reverse=True)
-    for _, axis, sign in faces[: 1 if faces[0][0] > TAPERED else None]:
-        start = np.where(np.arange(3) == axis, spans[axis, int(sign < 0)], centre)
-        step = sign * view.grid.steps_lps[axis]
-        yield Beam(view.grid.to_lps(start), unit(step), float(np.ptp(spans[axis]) * length(step)))
+    axis = int(np.abs(leads).argmax())
+    widths = np.trim_zeros(profiles[axis])[:: 1 if leads[axis] > 0 else -1]
+    if abs(leads[axis]) < TAPERED or widths[: len(widths) // 8 + 1].mean() > NARROWEST * widths.max():
+        return None
+    return _beam(view.grid, centre, spans, axis, 1 if leads[axis] > 0 else -1)
 
 
-def find_in_sector(view: View, named: int | None, beam: Beam) -> Found:
+def likeliest_beam(image: Volume) -> Beam | None:
+    """With no sector the probe could be at any face, and the ventricle must be plain to see from one."""
+    shape = np.array(image.grid.shape)
+    spans, found = np.column_stack([0 * shape, shape]) - 0.5, []
+    for axis, sign in product(range(image.grid.is_plane, 3), (1, -1)):
+        beam = _beam(image.grid, (shape - 1) / 2, spans, axis, sign)
+        with suppress(Unsure):
+            sections = _sections(image, beam.cuts(image.grid, 2))[0].values()
+            found.append((min(section.sureness for section in sections), beam))
+    sureness, best = max(found, key=itemgetter(0), default=(0, None))
+    return best if sureness > PLAIN_SURENESS else None
+
+
+def _beam(grid: Grid, centre: Array, spans: Array, axis: int, sign: int) -> Beam:
+    start, step = np.where(np.arange(3) == axis, spans[axis, int(sign < 0)], centre), sign * grid.steps_lps[axis]
+    return Beam(grid.to_lps(start), unit(step), float(np.ptp(spans[axis]) * length(step)))
+
+
+def find_in_sector(view: View, named: int | None, beam: Beam | None) -> Found:
+    if (beam := beam or likeliest_beam(view.frame(named or 0))) is None:
+        raise Unsure()
     pair = beam.cuts(view.grid, 2)
-
-    def areas(frames: Array) -> Array:
-        images = np.concatenate([_cuts(view.frame(frame), pair) for frame in frames])
-        return label_planes("echo", images, (1,))[..., CAVITY].reshape(len(frames), -1).sum(axis=1)
-
-    _sections(view.frame(named or 0), pair, 0.75)  # so that what has no heart is not said to have a still one
-    fullest = end_diastole(len(view), areas)
-    frame = fullest if named is None else named
-    image = view.frame(frame)
+    _sections(view.frame(named or 0), pair, FIRST_LOOK)  # so that what has no heart is not said to have a still one
+    fullest = end_diastole("echo", len(view), lambda frame: _cuts(view.frame(frame), pair), mirrored=(1,))
+    image = view.frame(frame := fullest if named is None else named)
     if view.grid.is_plane:
         (section,) = _sections(image, pair)[0].values()
         return Found(frame, Landmarks(*_inset(section.apex_lps, section.base_lps)))
-    for leniency in (0.85, 1):
+    for leniency in (UNCENTRED, 1):
         grids = beam.cuts(view.grid, TURNS)
         sections, chances = _sections(image, grids, leniency)
         apex, base = (_meeting(sections, grids, end) for end in ("apex_lps", "base_lps"))
@@ -95,16 +117,14 @@ def _inset(apex: Array, base: Array) -> tuple[Array, Array]:
 
 def _cuts(image: Volume, grids: list[Grid]) -> Array:
     black = image.voxels.min()
-    parts = (
-        np.where(image.grid.contains(g.points_lps()), cut(image, g, not image.grid.is_plane), black) for g in grids
-    )
+    parts = (np.where(image.grid.contains(g.points_lps()), cut(image, g), black) for g in grids)
     return np.concatenate(list(parts))
 
 
 def _sections(image: Volume, grids: list[Grid], leniency: float = 1) -> tuple[dict[int, Section], Array]:
     """By their cuts' numbers, and every cut's probabilities."""
     chances = label_planes("echo", _cuts(image, grids), (1,))
-    found = {n: section for n, grid in enumerate(grids) if (section := Section.of(chances[n], grid, upright=True))}
+    found = {n: section for n, grid in enumerate(grids) if (section := Section.of(chances[n], grid))}
     if len(found) < 0.7 * len(grids):
         raise Unsure()
     sureness, walled = np.median([[section.sureness, section.walled] for section in found.values()], axis=0)

@@ -84,11 +84,10 @@ class Column:
     def at(self, place: float) -> Array:
         return self.line[0] + place * self.line[1]
 
-    @property
+    @cached_property
     def upwards(self) -> int:
         """1 if the base is on the later cuts, and else -1. The rings widen towards it."""
-        widths = np.sqrt(self.areas_mm2[self.rings])
-        return 1 if np.polyfit(self.rings, widths, 1)[0] > 0 else -1
+        return 1 if np.polyfit(self.rings, np.sqrt(self.areas_mm2[self.rings]), 1)[0] > 0 else -1
 
     @property
     def towards_right(self) -> Array:

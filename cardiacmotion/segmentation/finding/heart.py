@@ -7,17 +7,17 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import sparse_axes
 from cardiacmotion.imaging.modality import may_be_ct
 from cardiacmotion.imaging.view import View
-from cardiacmotion.segmentation.finding.apical import beams, find_in_sector
-from cardiacmotion.segmentation.finding.cine_plane import find_in_plane
+from cardiacmotion.segmentation.finding.apical import beam_of_sector, find_in_sector
 from cardiacmotion.segmentation.finding.found import Found, Unsure
-from cardiacmotion.segmentation.finding.short_axis import SURVEY_SIDES, find_in_cuts, surveys
+from cardiacmotion.segmentation.finding.short_axis import find_in_cuts, surveys
 
 ASK = "give its landmarks, or an outline"
+ONLY_ECHO = "in a single plane it is sought only in an echo's sector, and none here shows one"
 
 
 def find_heart(view: View, named: int | None, stated: str | None) -> Found:
     """On the `named` frame, or else on end-diastole. `stated` is the modality, if the user or the header gave it."""
-    doubts = [Unsure()]
+    doubts = [Unsure(ONLY_ECHO) if view.grid.is_plane and stated != "echo" else Unsure()]
     for search in _searches(view, named, stated):
         try:
             return search()
@@ -27,10 +27,11 @@ def find_heart(view: View, named: int | None, stated: str | None) -> Found:
 
 
 def _searches(view: View, named: int | None, stated: str | None) -> Iterator[Callable[[], Found]]:
-    stack = not view.grid.is_plane and sparse_axes(view.grid).any()
-    if stated == "echo" or not (stated or stack or may_be_ct(view.frame(0), None)):
-        yield from (partial(find_in_sector, view, named, beam) for beam in beams(view))
-    if stated != "echo" and view.grid.is_plane:
-        yield from (partial(find_in_plane, view, named, side) for side in SURVEY_SIDES)
-    elif stated != "echo":
+    plane, stack = view.grid.is_plane, not view.grid.is_plane and sparse_axes(view.grid).any()
+    may_be_echo = stated == "echo" or not (stated or stack or may_be_ct(view.frame(0), None))
+    if sector := beam_of_sector(view) if may_be_echo else None:
+        yield partial(find_in_sector, view, named, sector)
+    if stated != "echo" and not plane:
         yield from (partial(find_in_cuts, view, named, survey) for survey in surveys(view.grid))
+    if may_be_echo and not sector and (stated or not plane):  # in one plane of MR, a lung can pass for dark blood
+        yield partial(find_in_sector, view, named, None)

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from cardiacmotion.arrays import Array, length, unit
 from cardiacmotion.imaging.grid import Grid
-from cardiacmotion.segmentation.network import AORTA, ATRIUM, CAVITY, WALL
+from cardiacmotion.segmentation.network import CAVITY, WALL
 
 TIP_PIXELS = 1.0
 """The tip is the mean of the farthest pixels, whose weights fall by e over this distance."""
@@ -25,12 +25,10 @@ class Section:
     """The overlap that the cavity can expect with the truth: sum(p^2) / sum(p), over the whole cut."""
     walled: float
     """The share of its border, below the basal levels, that has a wall."""
-    opening: float
-    """How likely an atrium or the aorta lies just past its base."""
 
     @classmethod
-    def of(cls, chances: Array, grid: Grid, upright: bool) -> Self | None:
-        """From the probabilities (rows, columns, classes) on one cut's grid. The apex is at the top if `upright`."""
+    def of(cls, chances: Array, grid: Grid) -> Self | None:
+        """From the probabilities (rows, columns, classes) on one cut's grid. The apex is at the top."""
         cavity = chances[..., CAVITY]
         pieces = ndimage.label(ndimage.gaussian_filter(cavity, 1) > 0.5)[0]
         areas = np.bincount(pieces.ravel(), minlength=2)[1:]
@@ -38,9 +36,7 @@ class Section:
             return None
         mask = ndimage.binary_fill_holes(pieces == 1 + areas.argmax())
         pixels, around = np.argwhere(mask), ndimage.binary_dilation(mask, iterations=2) & ~mask
-        above = chances[..., [ATRIUM, AORTA]].sum(axis=-1)
-        beyond = np.square(1 - chances[..., WALL] - cavity + above)[around] + 1e-6
-        up = np.array([1.0, 0]) if upright else unit(np.average(np.argwhere(around), 0, beyond) - pixels.mean(axis=0))
+        up = np.array([1.0, 0])
         for _ in range(4):
             heights = pixels @ up
             apex = np.average(pixels, 0, np.exp((heights.min() - heights) / TIP_PIXELS))
@@ -55,11 +51,9 @@ class Section:
         apex, base = apex + np.outer(ends, up)
         beside = (np.argwhere(around) - apex) @ up < BASAL_LEVELS[0] * length(base - apex)
         wall, blood = (part[around][beside] for part in (chances[..., WALL], cavity))
-        past = base + np.outer(np.linspace(0.05, 0.15, 5), base - apex)
         return cls(
             grid.to_lps(np.append(0, apex)),
             grid.to_lps(np.append(0, base)),
             float((cavity**2 * mask).sum() / cavity.sum()),
             float(wall.sum() / (1 - blood).sum()),
-            float(ndimage.map_coordinates(above, past.T, order=1).mean()),
         )
