@@ -16,6 +16,7 @@ from cardiacmotion.imaging.view import View
 from cardiacmotion.io.reading import read_drawn, read_sequence
 from cardiacmotion.io.writing import write_sequence
 from cardiacmotion.segmentation.finding.beating import end_diastole
+from cardiacmotion.simulation.ct import Ct, simulate_ct
 from cardiacmotion.simulation.echo import REAL_WORLD, Echo, simulate_echo
 from cardiacmotion.simulation.heart import Heart
 from Testing import chests, studies
@@ -146,6 +147,24 @@ def test_echo_with_its_probe_at_any_face(echo, size):
     assert length(points(found)[:2] / size - [truth.apex, truth.base]).max() < 8
     with pytest.raises(InputError, match="does not beat"):
         cardiacmotion.find_landmarks(replace(view, voxels=view.voxels[[0, 0]], times_ms=None))
+
+
+def test_echo_with_no_insertions_has_no_mass(echo):
+    marks = echo.landmarks()
+    result = cardiacmotion.track(echo.sequence, None, {"apex": marks.apex, "base": marks.base})
+    assert result.summary["mass_g"] is None
+    assert result.summary["ef_percent"] == pytest.approx(studies.true_ef(echo, 1), abs=8)
+
+
+def test_echo_that_shows_no_valve_is_refused():
+    with pytest.raises(InputError, match="no valve shows"):
+        cardiacmotion.find_landmarks(simulate_echo(Heart(), Echo(2, voxel_mm=1.5)).sequence)
+
+
+def test_the_fat_around_an_atrium_is_no_wall_in_ct():
+    study = simulate_ct(Heart(), Ct(2, pixel_mm=1.3, slice_mm=1.3))
+    found, truth = cardiacmotion.find_landmarks(study.sequence), study.landmarks()
+    assert length(points(found)[:2] - [truth.apex, truth.base]).max() < 8
 
 
 @pytest.mark.parametrize("number", [1, 28, 53, 71, 91])

@@ -5,16 +5,18 @@ from itertools import product
 from typing import Self
 
 import numpy as np
+from scipy import ndimage
 
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.imaging.grid import Grid, Volume, sparse_axes
 from cardiacmotion.imaging.hounsfield import BRIGHTEST_HU, DARKEST_HU
 from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.modality import may_be_ct
-from cardiacmotion.segmentation.network import SIDE, Network, label_planes
+from cardiacmotion.segmentation.network import SIDE, WALL, Network, label_planes
 
 RADIUS_PIXELS = 24.0
 """Of the widest epicardium, in a cut that is centred on the ventricle."""
+FAT_BELOW_HU = -20
 MOST_SUBSAMPLES = 4
 """Along each side of a pixel, so that the cost does not grow with the image's resolution."""
 
@@ -49,7 +51,11 @@ class Labelled:
 
     @classmethod
     def of(cls, network: Network, image: Volume, grid: Grid, mirrored: tuple[int, ...] = ()) -> Self:
-        return cls(grid, label_planes(network, cut(image, grid), mirrored))
+        images = cut(image, grid)
+        chances = label_planes(network, images, mirrored)
+        if images.min() == DARKEST_HU:  # to the network, which has no units, a ring of fat looks like a wall
+            chances[..., WALL] *= ndimage.gaussian_filter(images, (0, 0.7, 0.7)) > FAT_BELOW_HU
+        return cls(grid, chances)
 
     def share(self, *classes: int) -> Array:
         return self.chances[..., classes].sum(axis=-1)

@@ -50,6 +50,8 @@ class Evidence:
     """Of echo: neither speckle nor the annulus shows the wall shorten."""
     timing_hidden: bool = False
     """Of a stitched clip: it is unknown how far its beats are out of step."""
+    thickness_assumed: bool = False
+    """Of echo that we outlined with no insertions, which alone show where its epicardium is."""
     drawn_regions: dict[str, Array]
     """The share of each of the mesh's cells in each region that the user drew."""
 
@@ -140,9 +142,10 @@ def measure(
     )
     unfit, no_ed = untracked or early or late, early or (ed != motion.reference_frame and untracked)
     (edv, esv), wall, surface = volumes[[ed, es], 0], volumes[motion.reference_frame, 1], settings.body_surface_m2
+    assumed = evidence.thickness_assumed and "with no insertions, the thickness of an echo's wall is only assumed"
     for name, value, obstacle in (
         ("edv_ml", edv, no_ed),
-        ("mass_g", MUSCLE_G_PER_ML * wall, one_plane),
+        ("mass_g", MUSCLE_G_PER_ML * wall, one_plane or assumed),
         ("esv_ml", esv, untracked or late),
     ):
         found.report({name: value}, obstacle)

@@ -108,6 +108,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         closed=cycle.closed,
         textured=speckled,
         drawn_regions=regions,
+        thickness_assumed=subject.thickness_assumed,
         hinges=(fit.hinges is not None and settings.refine) or images.textured,
         twist_error_degrees=estimate.twist_error_degrees,
         annulus_hidden=not speckled and annulus_hidden(images, subject.wall),

@@ -78,6 +78,7 @@ def refit(found: Result, ventricle: Ventricle, contours: ContourPoints) -> Resul
         wall=wall,
         notes=(),
         contours=contours,
+        thickness_assumed=found.evidence.thickness_assumed,
         magnification=found.magnification,
     )
     again = analyse_beat(subject, found.beat_settings, found.evidence.drawn_regions, silent)

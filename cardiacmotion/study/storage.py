@@ -58,6 +58,7 @@ def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
         "twist_error_degrees": evidence.twist_error_degrees,
         "annulus_hidden": evidence.annulus_hidden,
         "timing_hidden": evidence.timing_hidden,
+        "thickness_assumed": evidence.thickness_assumed,
         "region_shares": list(evidence.drawn_regions.values()),
         **curve_arrays("segment", measures.segments),
         **curve_arrays("region", measures.regions),
@@ -137,6 +138,7 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
                 twist_error_degrees=float(arrays.get("twist_error_degrees", np.inf)),
                 annulus_hidden=bool(arrays.get("annulus_hidden", False)),  # nor are these in version 3
                 timing_hidden=bool(arrays.get("timing_hidden", False)),
+                thickness_assumed=bool(arrays.get("thickness_assumed", False)),  # nor this in version 4
                 drawn_regions=dict(zip(measures.regions.names, arrays["region_shares"], strict=True)),
             ),
             measures=measures,

@@ -49,6 +49,8 @@ class Subject:
     notes: tuple[str, ...]
     landmarks: Landmarks | None = None
     """As they were given or found."""
+    thickness_assumed: bool = False
+    """As in `Evidence`."""
     contours: ContourPoints = field(default_factory=ContourPoints.none)
     """What the user drew on other frames."""
     magnification: float = 1.0
@@ -134,7 +136,13 @@ def _model_adult(
     if acquired:  # results lie on the grid that was given
         ventricle = replace(ventricle, shifts=SliceShifts.none(acquired.grid))
     return Subject(
-        exam=exam, reference_frame=frame, ventricle=ventricle, wall=wall, notes=tuple(notes), acquired=acquired
+        exam=exam,
+        reference_frame=frame,
+        ventricle=ventricle,
+        wall=wall,
+        notes=tuple(notes),
+        acquired=acquired,
+        thickness_assumed=bool(modality.speckle and drawn is None and landmarks and not len(landmarks.insertions)),
     )
 
 

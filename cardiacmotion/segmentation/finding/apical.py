@@ -30,6 +30,8 @@ LEAST_SURENESS, PLAIN_SURENESS, LEAST_WALLED = 0.72, 0.88, 0.75
 """Of a `Section`. The second is asked where no sector says where the probe is."""
 FIRST_LOOK, UNCENTRED = 0.75, 0.85
 """The shares of those that are asked before end-diastole is known, and before the cuts pass through the axis."""
+EDGE_PIXELS = 2.5
+"""A cavity that comes this near the sector's end may go on beyond it."""
 INSETS = (0.03, 0.025)
 """Of the length: how far within the network's apex and its base experts put theirs, on real apical views."""
 BY_AORTA = "The anterior wall was told from the inferior by the aorta, which was tried on simulated echo alone."
@@ -130,6 +132,8 @@ def _sections(image: Volume, grids: list[Grid], leniency: float = 1) -> tuple[di
     sureness, walled = np.median([[section.sureness, section.walled] for section in found.values()], axis=0)
     if sureness < leniency * LEAST_SURENESS or walled < leniency * LEAST_WALLED:
         raise Unsure("its walls or its valve are too faint to be sure of", progress=1)
+    if np.median([grids[n].to_index(section.base_lps)[1] for n, section in found.items()]) > SIDE - EDGE_PIXELS:
+        raise Unsure("no valve shows before the sector ends", progress=2)
     return found, chances
 
 

@@ -17,6 +17,8 @@ FAINTEST = 0.25
 FEWEST_RINGS = 3
 WALLED = (0.15, 0.5)
 """A cut's wall over that of the cut below, between which it goes from not counting to counting in full."""
+BELOW_RADII = 0.35
+"""Where cuts are thin, that is the thickest within this distance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,10 @@ class Column:
         return (self.cavity * (self.cuts.share(CAVITY) > 0.5)).sum(axis=(1, 2)) * self.cuts.pixel_mm**2
 
     @property
+    def step_mm(self) -> float:
+        return float(self.cuts.grid.spacing_mm[0])
+
+    @cached_property
     def radius_mm(self) -> float:
         """Of the epicardium, where it is nearly widest."""
         return self.cuts.pixel_mm * float(np.sqrt(np.percentile(self.heart[self.rings].sum(axis=(1, 2)), 85) / np.pi))
@@ -102,8 +108,11 @@ class Column:
         """How much of a cut counts as ventricle. As experts judge the base, that is all of it if half has a wall."""
         if not 0 <= number < len(self.cavity):
             return 0.0
-        wall, below = ((self.cuts.chances[n, ..., WALL] * self.heart[n]).sum() for n in (number, number - self.upwards))
-        return float(np.interp(wall / (below + 1e-6), WALLED, [0, 1]))
+        lower = number - self.upwards * np.arange(1 + max(round(BELOW_RADII * self.radius_mm / self.step_mm), 1))
+        wall, *below = (
+            (self.cuts.chances[n, ..., WALL] * self.heart[n]).sum() for n in lower.clip(0, len(self.heart) - 1)
+        )
+        return float(np.interp(wall / (max(below) + 1e-6), WALLED, [0, 1]))
 
 
 def _next_ring(chances: Array, before: Array) -> Array:

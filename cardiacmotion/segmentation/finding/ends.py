@@ -25,23 +25,29 @@ ENDS_AT_BASE = "No slice shows the atrium, so the base is taken to be at the sta
 def ends_of(column: Column, image: Volume) -> tuple[Array, Array, tuple[str, ...]]:
     """The cavity's tip, the valve's centre, and any note on them."""
     up, areas, last = column.upwards, column.areas_mm2, len(column.cavity) - 1
-    low, *inner, top = column.rings[::up]
+    rings = column.rings[::up].tolist()
+    low, top = rings[0], rings[len(rings) // 2]
     if areas[low] > WIDEST_TIP * areas.max():
         raise Unsure("the slices that show one stop short of its apex", progress=4)
-    step = column.cuts.grid.spacing_mm[0] / column.radius_mm
-    growth = (column.heart[top].sum() / column.heart[top - up].sum()) ** (WIDENING_RADII / step) - 1
-    # Below the base the rings still widen, and hold papillary muscles.
-    reach = len(column.rings) * step / 2 - 2 * _dark_share(column, image, top) - growth
-    if reach < LEAST_REACH or growth > MOST_GROWTH:
-        raise Unsure("the slices that show one stop short of its base", progress=4)
+    while column.basal_share(top) == 1 and column.basal_share(top + up) > 0:
+        top += up
+    _check_reach(column, image, low, top)
     # Near the tip the area falls in proportion to the distance left.
     beyond = np.clip(areas[low] / max(areas[low + up] - areas[low], 1e-6), *TIP_BEYOND) if 0 < low < last else 0.5
-    upper = [*inner[len(inner) // 2 :], top, top + up]
-    shares = np.minimum.accumulate([column.basal_share(number) for number in upper])
-    apex, base = column.at(low - up * beyond), column.at(upper[0] + up * (shares.sum() - 0.5))
+    share = column.basal_share(top)
+    apex, base = column.at(low - up * beyond), column.at(top + up * (share - 0.5))
     if not SHORTEST < length(base - apex) / (2 * column.radius_mm) < LONGEST:
         raise Unsure("what looks like one is too short or too long for its width", progress=4)
-    return apex, base, (ENDS_AT_BASE,) * bool(top in (0, last) and shares[-2] == 1)
+    return apex, base, (ENDS_AT_BASE,) * bool(top in (0, last) and share == 1)
+
+
+def _check_reach(column: Column, image: Volume, low: int, top: int) -> None:
+    """Below the base the rings still widen, and hold papillary muscles."""
+    step, (own, below) = column.step_mm / column.radius_mm, column.heart[[top, top - column.upwards]].sum(axis=(1, 2))
+    growth = (own / max(below, 1)) ** (WIDENING_RADII / step) - 1
+    reach = (abs(top - low) + 1) * step / 2 - 2 * _dark_share(column, image, top) - growth
+    if reach < LEAST_REACH or growth > MOST_GROWTH:
+        raise Unsure("the slices that show one stop short of its base", progress=4)
 
 
 def _dark_share(column: Column, image: Volume, number: int) -> float:
