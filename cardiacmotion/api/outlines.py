@@ -29,9 +29,9 @@ class DrawnOutline(Volume):
     """The one that it is drawn on."""
 
     def describe(self) -> list[str]:
-        cavity, wall = (np.count_nonzero(self.voxels == label) * self.grid.voxel_ml for label in (CAVITY, WALL))
         scale, unit = (10, "cm²") if self.grid.is_plane else (1, "ml")  # a plane's voxels are 1 mm thick
-        cavity, wall = (amount_text(scale * amount) for amount in (cavity, wall))
+        counts = (np.count_nonzero(self.voxels == label) for label in (CAVITY, WALL))
+        cavity, wall = (amount_text(scale * float(count) * self.grid.voxel_ml) for count in counts)
         return [f"Frame {self.frame}: cavity {cavity} {unit}, wall {wall} {unit}. Check the outline before you use it."]
 
     def save(self, path: File) -> None:

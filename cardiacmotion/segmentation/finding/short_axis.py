@@ -32,7 +32,7 @@ MOST_SLANT = np.cos(np.radians(35))
 
 def surveys(grid: Grid) -> Iterator[Grid]:
     """Coarse cuts through the whole field, with the likeliest first."""
-    axis, middle, extents = grid.slice_axis, grid.corners_lps().mean(axis=0), grid.shape * grid.spacing_mm
+    axis, middle, extents = grid.slice_axis, grid.corners_lps().mean(axis=0), grid.spacing_mm * grid.shape
     if sparse_axes(grid).any():
         slices, step = grid.shape[axis], grid.steps_lps[axis]
         stride, axes = -(-slices // SURVEY_CUTS), _axes(unit(grid.lps_to_index[:, axis]), grid.steps_lps[axis - 1])
