@@ -62,4 +62,5 @@ class Wrapped:
 
 
 qt = types.ModuleType("qt")
+qt.__file__ = __file__  # `inspect` asks every module for it
 qt.__getattr__ = lambda name: Wrapped(getattr(next((m for m in (QtCore, QtGui) if hasattr(m, name)), QtWidgets), name))

@@ -83,7 +83,7 @@ def test_flow_tracking(panel, echo, tmp_path, scene):
     assert "numpy==" not in " ".join(slicer.packaging.pip_ensure.call_args[0][0])
     flow.click("place")
     for number, (name, point) in enumerate(echo.landmarks().named().items()):
-        assert name in ui.whyLabel.text
+        assert name in ui.whyLabel.text if number else ui.applyButton.enabled
         presenter.node("landmarks").SetNthControlPointPosition(number, *flip(point))
         flow.settle()
     flow.click("draw")

@@ -8,7 +8,7 @@ from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.segmentation.finding.column import Column
-from cardiacmotion.segmentation.insertions import darkest_beyond, inferior_brightness
+from cardiacmotion.segmentation.insertions import inferior_brightness
 from cardiacmotion.segmentation.network import CAVITY, RIGHT_VENTRICLE, WALL
 
 NONE = np.zeros((0, 3))
@@ -20,8 +20,6 @@ SEPTUM_DEGREES = (60.0, OPPOSITE_DEGREES - 10)
 """Narrower is no septum. A wider one is drawn in, so that two points still say which side it is on."""
 PLAINLY_INFERIOR = 0.2
 """Of `inferior_brightness`. One of 44 real exams is under it."""
-LUNG_BELOW = 0.6
-"""Of muscle's brightness."""
 
 
 def septum_ends(touching: Array, margin_degrees: float = 0.0) -> Array | None:
@@ -55,7 +53,5 @@ def insertions_in_column(image: Volume, column: Column, apex: Array, base: Array
     directions = np.stack([np.cos(ends), np.sin(ends)], axis=1) @ unit(cuts.grid.steps_lps[1:])
     insertions = centres[1] + np.interp(ends, ANGLES, rim, period=2 * np.pi)[:, None] * directions
     muscle_lps = cuts.grid.to_lps(np.argwhere(column.heart & (cuts.share(WALL) > 0.5)))
-    darkest = darkest_beyond(image, axes_from_landmarks(Landmarks(apex, base, *insertions)), radius_mm, muscle_lps)
-    if abs(lead := inferior_brightness(darkest)) < PLAINLY_INFERIOR or darkest.min() > LUNG_BELOW:
-        return NONE
-    return insertions[:: 1 if lead > 0 else -1]
+    lead = inferior_brightness(image, axes_from_landmarks(Landmarks(apex, base, *insertions)), radius_mm, muscle_lps)
+    return NONE if abs(lead) < PLAINLY_INFERIOR else insertions[:: 1 if lead > 0 else -1]
