@@ -33,7 +33,7 @@ def turn_degrees(result, other):
 
 @needs("acdc")
 def pairs():
-    found, turns, studies = [], [], acdc()
+    found, turns, enclosed, studies = [], [], [], acdc()
     for study in studies:
         images = read_sequence(study.sequence)
         if not (result := attempt(study.name, lambda images=images: cardiacmotion.fit(images))):
@@ -44,6 +44,7 @@ def pairs():
         edv_ml, mass_g = (before == 3).sum() * images.grid.voxel_ml, 1.05 * (before == 2).sum() * images.grid.voxel_ml
         sizes = 100 * (np.array([summary["edv_ml"], summary["mass_g"]], float) / [edv_ml, mass_g] - 1)
         found.append([dice(drawn == 1, before == 3), dice(drawn == 2, before == 2), abs(miss), miss, *sizes])
+        enclosed.append(100 * ((drawn > 0).sum() / (before > 1).sum() - 1))
         turns.append(turn_degrees(result, cardiacmotion.fit(images, study.labels, study.landmarks, refine=False)))
     found = np.array(found)
     parts = {"all 40": found} | {g: found[[s.group == g for s in studies]] for g in sorted({s.group for s in studies})}
@@ -57,7 +58,8 @@ def pairs():
     print(
         f"\nThe worst EF error is {np.nanmax(found[:, 2]):.1f}, and {np.isnan(found[:, 2]).sum()} get no EF. "
         f"{turns.count('none')} get no segments, {turns.count('MIRRORED')} are mirrored, and the others are turned by "
-        f"{angles.mean():.0f} degrees on average and {angles.max():.0f} at most."
+        f"{angles.mean():.0f} degrees on average and {angles.max():.0f} at most. The volume within the epicardium is "
+        f"{np.mean(enclosed):+.1f}% off, with an SD of {np.std(enclosed):.1f}."
     )
 
 

@@ -68,8 +68,8 @@ def read_subject(
         advice = "" if settings.view else f". If it is a 2D clip whose third axis is time, {GIVE_VIEW}"
         raise InputError("the sequence has only one frame; motion needs at least two" + advice)
     marks, frame = None if landmarks is None else as_landmarks(landmarks, bool(settings.view)), settings.reference_frame
-    if labels is None and frame is None and isinstance(landmarks, str | PathLike):
-        frame = frame_of_point_list(Path(landmarks))
+    if labels is None and frame is None and isinstance(landmarks, str | PathLike) and len(view) > 1:
+        view.check_frame(frame := frame_of_point_list(Path(landmarks)), "the landmarks' frame")
     view.check_frame(frame, "the reference frame")
     if labels is not None:
         frame, drawn, others = _reference_outline(as_labels(labels, "the outline", view.grid), frame)
