@@ -162,7 +162,7 @@ def test_echo_that_shows_no_valve_is_refused():
 
 
 def test_the_fat_around_an_atrium_is_no_wall_in_ct():
-    study = simulate_ct(Heart(), Ct(2, pixel_mm=1.3, slice_mm=1.3))
+    study = simulate_ct(Heart(), Ct(2, pixel_mm=1.0, slice_mm=1.7))
     found, truth = cardiacmotion.find_landmarks(study.sequence), study.landmarks()
     assert length(points(found)[:2] - [truth.apex, truth.base]).max() < 8
 

@@ -42,8 +42,8 @@ BAND_STEPS, BAND_WEIGHT = 7, 0.5
 """How far behind the endocardium the image must look like muscle, and what it costs if it does not."""
 ENDOCARDIAL_SHAPE, EPICARDIAL_SHAPE = (0.4, 0.8, 1.2, 1.6), (0.5, 1.0, 1.5)
 """Multiples of the shape's weight, for each pass. They grow as the neighbouring planes become a better guide."""
-LEARNED_SHARE, LEARNED_MARGIN_MM = 0.5, 0.25
-"""The way from each border to the network's, and how far outside the network's endocardium experts draw theirs."""
+LEARNED_MARGIN_MM = 0.25
+"""How far outside the network's endocardium experts draw theirs."""
 INSERTION_REACH_MM, INSERTION_CONCENTRATION, INSERTION_LIMIT_MM = 12.0, 20.0, 6.0
 """An insertion draws the epicardium this far along the axis, in a von Mises window, and up to this distance."""
 
@@ -87,10 +87,14 @@ class BorderParameters:
     """To its neighbours' thickness. What is left over is trabeculae."""
     insertion_weight: float = 0.02
     """For each mm² that the epicardium misses an insertion by."""
+    learned_share: float = 0.5
+    """The way from each border to the network's."""
 
 
 BRIGHT_BLOOD = BorderParameters()
-THIN_CT = BorderParameters(inner_margin_mm=0.4, outer_margin_mm=0.4, edge_contrast=0.25, non_muscle_cost=0.04)
+THIN_CT = BorderParameters(
+    inner_margin_mm=0.4, outer_margin_mm=0.4, edge_contrast=0.25, non_muscle_cost=0.04, learned_share=0.0
+)
 """Fat and lung give so strong an edge that, scored as on cine, its first trace would end the wall."""
 DARK_BLOOD = BorderParameters(
     blur_mm=1.3,

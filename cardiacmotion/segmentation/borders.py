@@ -29,7 +29,6 @@ from cardiacmotion.segmentation.border_parameters import (
     INSERTION_REACH_MM,
     INTENSITY_REACH_MM,
     LEARNED_MARGIN_MM,
-    LEARNED_SHARE,
     LEAST_TAPER,
     MUSCLE_BAND_MM,
     MUSCLE_BELOW,
@@ -155,7 +154,7 @@ class Borders:
     def blend(self, learned: LearnedRings, trust: Array) -> None:
         """With the network's borders, on each plane as far as it is trusted. The two err in different places."""
         inner, outer = (learned.radii(self.planes, self.centres, *within) for within in ((CAVITY,), (CAVITY, WALL)))
-        share = LEARNED_SHARE * trust[:, None]
+        share = self.parameters.learned_share * trust[:, None]
         self.inner = self.inner + share * (self._steadied(inner) + LEARNED_MARGIN_MM * self.size - self.inner)
         self.outer = self.outer + share * (self._steadied(outer) - self.outer)
         self.outer = np.maximum(self.outer, self.inner + THINNEST_MM * self.size)

@@ -16,9 +16,15 @@ from cardiacmotion.segmentation.network import SIDE, WALL, Network, label_planes
 
 RADIUS_PIXELS = 24.0
 """Of the widest epicardium, in a cut that is centred on the ventricle."""
+MOST_SLICES = 40
 FAT_BELOW_HU = -20
 MOST_SUBSAMPLES = 4
 """Along each side of a pixel, so that the cost does not grow with the image's resolution."""
+
+
+def is_stack(grid: Grid) -> bool:
+    """Of a heart of any size. A CT's slices are also thicker than its pixels, but there are many more."""
+    return bool(not grid.is_plane and sparse_axes(grid).any() and grid.shape[grid.slice_axis] <= MOST_SLICES)
 
 
 def cut_grid(first_lps: Array, step_lps: Array, count: int, axes_lps: Array, pixel_mm: float, side: int = SIDE) -> Grid:
@@ -29,7 +35,7 @@ def cut_grid(first_lps: Array, step_lps: Array, count: int, axes_lps: Array, pix
 
 def cut(image: Volume, grid: Grid) -> Array:
     """The image's mean over each pixel, and in a volume over a slab three pixels thick. It is flat beyond its edge."""
-    slab = not (image.grid.is_plane or sparse_axes(image.grid).any())
+    slab = not (image.grid.is_plane or is_stack(image.grid))
     near = image.crop(image.grid.box_around(grid.corners_lps(), 2 * grid.spacing_mm[1] + image.grid.spacing_mm.max()))
     if not near.voxels.size:
         return np.zeros(grid.shape, np.float32)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.grid import sparse_axes
 from cardiacmotion.imaging.modality import may_be_ct
 from cardiacmotion.imaging.view import View
+from cardiacmotion.segmentation.cuts import is_stack
 from cardiacmotion.segmentation.finding.apical import beam_of_sector, find_in_sector
 from cardiacmotion.segmentation.finding.found import Found, Unsure
 from cardiacmotion.segmentation.finding.short_axis import find_in_cuts, surveys
@@ -27,7 +27,7 @@ def find_heart(view: View, named: int | None, stated: str | None) -> Found:
 
 
 def _searches(view: View, named: int | None, stated: str | None) -> Iterator[Callable[[], Found]]:
-    plane, stack = view.grid.is_plane, not view.grid.is_plane and sparse_axes(view.grid).any()
+    plane, stack = view.grid.is_plane, is_stack(view.grid)
     may_be_echo = stated == "echo" or not (stated or stack or may_be_ct(view.frame(0), None))
     if sector := beam_of_sector(view) if may_be_echo else None:
         yield partial(find_in_sector, view, named, sector)

@@ -6,9 +6,9 @@ import numpy as np
 
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.arrays import Array, perpendicular, unit
-from cardiacmotion.imaging.grid import USUAL_APEX_LPS, Grid, Volume, sparse_axes
+from cardiacmotion.imaging.grid import USUAL_APEX_LPS, Grid, Volume
 from cardiacmotion.imaging.view import View
-from cardiacmotion.segmentation.cuts import RADIUS_PIXELS, Labelled, cut, cut_grid
+from cardiacmotion.segmentation.cuts import RADIUS_PIXELS, Labelled, cut, cut_grid, is_stack
 from cardiacmotion.segmentation.finding.beating import end_diastole
 from cardiacmotion.segmentation.finding.column import Column
 from cardiacmotion.segmentation.finding.ends import ends_of
@@ -33,7 +33,7 @@ MOST_SLANT = np.cos(np.radians(35))
 def surveys(grid: Grid) -> Iterator[Grid]:
     """Coarse cuts through the whole field, with the likeliest first."""
     axis, middle, extents = grid.slice_axis, grid.corners_lps().mean(axis=0), grid.spacing_mm * grid.shape
-    if sparse_axes(grid).any():
+    if is_stack(grid):
         slices, step = grid.shape[axis], grid.steps_lps[axis]
         stride, axes = -(-slices // SURVEY_CUTS), _axes(unit(grid.lps_to_index[:, axis]), grid.steps_lps[axis - 1])
         for side in SURVEY_SIDES:
@@ -49,7 +49,7 @@ def surveys(grid: Grid) -> Iterator[Grid]:
 def find_in_cuts(view: View, named: int | None, survey: Grid) -> Found:
     image = view.frame(named or 0)
     column = Column.strongest(Labelled.of("bright-blood", image, survey))
-    for _ in range(1 if sparse_axes(view.grid).any() else 2):  # in a volume, each pass also squares the cuts
+    for _ in range(1 if is_stack(view.grid) else 2):  # in a volume, each pass also squares the cuts
         column = _closer(image, column)
     _check_sure(column)
     middle = _middle_cuts(column)
@@ -70,7 +70,7 @@ def _axes(normal: Array, first: Array) -> Array:
 def _closer(image: Volume, column: Column, mirrored: tuple[int, ...] = ()) -> Column:
     """From cuts that are centred on a column, and sized and turned by it, so that no file's layout matters."""
     grid, (start, step), radius_mm = image.grid, column.line, column.radius_mm
-    if sparse_axes(grid).any():
+    if is_stack(grid):
         normal, count = unit(grid.lps_to_index[:, grid.slice_axis]), grid.shape[grid.slice_axis]
         if abs(unit(step) @ normal) < MOST_SLANT:
             raise Unsure("the slices do not lie across its long axis", progress=2)
