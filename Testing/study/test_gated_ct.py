@@ -1,5 +1,7 @@
 """Simulated gated CT, whose low-dose phases are three times as noisy as the others."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.imaging.hounsfield import WORKING_MM, working_view
 from cardiacmotion.imaging.view import View
 from cardiacmotion.simulation.ct import Ct, simulate_ct
+from cardiacmotion.simulation.heart import Heart
 from Testing import studies
 
 SYSTOLE = 3
@@ -62,3 +65,11 @@ def test_finer_voxels_and_a_wider_field_give_the_same_working_view():
         assert view.grid.shape == (60, 60, 60)
         # Half way from blood to fat, since the lung is raised to that before it is blurred.
         assert (view.voxels > 100).sum() * view.grid.voxel_ml == pytest.approx(4 / 3 * np.pi * 1.5**3, rel=0.03)
+
+
+def test_a_flawed_slice_is_placed_on_the_grid_that_was_given():
+    study = simulate_ct(Heart(), Ct(2, pixel_mm=1.5, slice_mm=0.5))
+    labels = study.labels()
+    number = int(np.flatnonzero(labels.voxels.any(axis=(1, 2)))[-10])
+    with pytest.raises(cardiacmotion.InputError, match=f"slice {number}, within the ventricle, is missing"):
+        cardiacmotion.fit(replace(study.sequence, flaws={number: "is missing"}), labels, study.landmarks())

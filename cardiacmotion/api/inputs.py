@@ -76,7 +76,7 @@ def read_subject(
         view.check_frame(frame, "the outline's frame")
     subject = model_subject(view, frame, drawn, marks, settings)
     if view.flaws:
-        subject.exam.outlined.check_flaws(subject.ventricle.outline.labels.nonzero_lps())
+        (subject.acquired or subject.exam.outlined).check_flaws(subject.ventricle.outline.labels.nonzero_lps())
     if long_axes and len(subject.exam.views) == 1:
         unused = (note for note in subject.notes if note.startswith(NOT_USED))
         raise InputError("no long-axis view can be used; check that they are this exam's. " + " ".join(unused))
