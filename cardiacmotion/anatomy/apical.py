@@ -54,6 +54,11 @@ def long_axis(outline: Outline, landmarks: Landmarks | None) -> tuple[Array, Arr
     return marks.apex, marks.base
 
 
+def usual_left(plane: Grid, apex: Array, base: Array) -> Array:
+    """The unit vector within a plane that points left when the apex is up, as seen along its normal."""
+    return unit(np.cross(plane.steps_lps[0], base - apex))
+
+
 def apical_axes(apex: Array, base: Array, left_lps: Array, view: str | None) -> Axes:
     """`left_lps` points across the plane to the wall of `LEFT_WALLS`. With no `view`, the sides are unknown."""
     z, angle = unit(base - apex), np.radians(MERIDIAN_DEGREES.get(view or "", 0))

@@ -45,6 +45,11 @@ class Grid:
         return 0 if self.is_plane else int(self.spacing_mm.argmax())
 
     @property
+    def slice_normal(self) -> Array:
+        """A unit vector, towards the later slices."""
+        return unit(self.lps_to_index[:, self.slice_axis])
+
+    @property
     def is_plane(self) -> bool:
         """A plane has one voxel along its first axis, whose step is its unit normal."""
         return self.shape[0] == 1
@@ -176,5 +181,4 @@ def thick_axes(grid: Grid) -> Array:
 
 def is_short_axis(grid: Grid, axis_lps: Array) -> bool:
     """Whether it is a stack whose slices lie across a heart's long axis."""
-    normal = unit(grid.lps_to_index[:, grid.slice_axis])
-    return bool(not grid.is_plane and thick_axes(grid).any() and abs(normal @ unit(axis_lps)) >= 0.8)
+    return bool(not grid.is_plane and thick_axes(grid).any() and abs(grid.slice_normal @ unit(axis_lps)) >= 0.8)

@@ -4,12 +4,12 @@ from itertools import product
 
 import numpy as np
 
-from cardiacmotion.anatomy.apical import apical_axes, long_axis
+from cardiacmotion.anatomy.apical import apical_axes, long_axis, usual_left
 from cardiacmotion.anatomy.axes import find_axes
 from cardiacmotion.anatomy.boundary import boundary_between
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle
-from cardiacmotion.arrays import length, unit
+from cardiacmotion.arrays import length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.mrml.building import fill_points, segmentation_node
@@ -47,7 +47,7 @@ def add_handles(node: Node, sequence: Node) -> Node:
     grid, points = outline.labels.grid, {}
     if grid.is_plane:
         apex, base = long_axis(outline, None)
-        axes = apical_axes(apex, base, unit(np.cross(grid.steps_lps[0], base - apex)), None)
+        axes = apical_axes(apex, base, usual_left(grid, apex, base), None)
     else:
         axes = find_axes(outline, None)
     turns = np.linspace(0, 2 * np.pi, 2 if grid.is_plane else 6, endpoint=False)

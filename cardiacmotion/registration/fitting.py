@@ -8,7 +8,7 @@ import numpy as np
 
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.anatomy.wendland import Wendland
-from cardiacmotion.arrays import Array, unit
+from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.cycle import FEWEST_FRAMES, Cycle
 from cardiacmotion.imaging.grid import is_short_axis, thick_axes
 from cardiacmotion.imaging.scales import ScaleSpace
@@ -112,7 +112,7 @@ class Fit:
         others = [*others, ContourDistance(self.basis, contours, weights.contours)]
         if thick_axes(grid).any():  # contours on slices say little of the motion through them, which is therefore kept
             points = fitted.move(self.wall.points_lps(*self.wall.ellipsoid.scatter(100), np.array(0.5)))
-            kept = Tracks.along_one(points, unit(grid.lps_to_index[:, grid.slice_axis]))
+            kept = Tracks.along_one(points, grid.slice_normal)
             others.append(
                 TrackDistance(self.basis, kept, self.cycle.reference, across=KEPT * weights.contours, along=0)
             )

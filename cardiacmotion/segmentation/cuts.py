@@ -12,7 +12,7 @@ from cardiacmotion.imaging.grid import Grid, Volume, sparse_axes
 from cardiacmotion.imaging.hounsfield import BRIGHTEST_HU, DARKEST_HU
 from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.modality import may_be_ct
-from cardiacmotion.segmentation.network import SIDE, WALL, Network, label_planes
+from cardiacmotion.segmentation.network import SIDE, WALL, label_planes
 
 RADIUS_PIXELS = 24.0
 """Of the widest epicardium, in a cut that is centred on the ventricle."""
@@ -56,9 +56,10 @@ class Labelled:
     """(*grid.shape, ...), as `label_planes` gives them."""
 
     @classmethod
-    def of(cls, network: Network, image: Volume, grid: Grid, mirrored: tuple[int, ...] = ()) -> Self:
+    def of(cls, image: Volume, grid: Grid, mirrored: tuple[int, ...] = ()) -> Self:
+        """Of an image with bright blood."""
         images = cut(image, grid)
-        chances = label_planes(network, images, mirrored)
+        chances = label_planes("bright-blood", images, mirrored)
         if images.min() == DARKEST_HU:  # to the network, which has no units, a ring of fat looks like a wall
             chances[..., WALL] *= ndimage.gaussian_filter(images, (0, 0.7, 0.7)) > FAT_BELOW_HU
         return cls(grid, chances)

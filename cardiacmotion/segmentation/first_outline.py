@@ -48,7 +48,7 @@ def outline_within(
             borders.centres = centres * trust[:, None]
         borders.find_endocardium()
         borders.find_epicardium(insertions_lps)
-        if learned:
+        if learned and borders.parameters.learned_share:
             borders.blend(learned, trust)
     _, borders = max(choices, key=lambda choice: choice[0])
     _check_ends(borders)

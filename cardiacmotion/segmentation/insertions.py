@@ -22,9 +22,11 @@ SWAPPED_BELOW = -0.12
 
 
 def check_insertions(image: Volume, ventricle: Ventricle) -> None:
+    if not ventricle.axes.oriented:
+        return
     axes, muscle_lps = ventricle.axes, ventricle.outline.points_lps(WALL)
     radius_mm = np.hypot(*axes.to_heart(ventricle.mesh.nodes_lps[2, 2 * LEVELS // 3])[:, :2].T).mean()
-    if axes.oriented and inferior_brightness(image, axes, radius_mm, muscle_lps) < SWAPPED_BELOW:
+    if inferior_brightness(image, axes, radius_mm, muscle_lps) < SWAPPED_BELOW:
         raise InputError(
             "the landmarks 'anterior insertion' and 'inferior insertion' seem swapped: the lung lies beyond the "
             "inferior one, and the liver beyond the anterior one"

@@ -30,7 +30,7 @@ class LearnedRings:
         count = round(np.ptp(planes.levels) / steps.min()) + 1
         step = (planes.origins_lps[-1] - planes.origins_lps[0]) / (count - 1)
         grid = cut_grid(planes.origins_lps[0], step, count, planes.directions_lps[:2], radius_mm / RADIUS_PIXELS)
-        return cls(Labelled.of("bright-blood", image, grid, mirrored=(0, 1) if planes.acquired else (1,)))
+        return cls(Labelled.of(image, grid, mirrored=(0, 1) if planes.acquired else (1,)))
 
     def centres(self, planes: Planes) -> tuple[Array, Array]:
         """Of the cavity on each plane (planes, 2), and how far each can be trusted, from 0 to 1."""

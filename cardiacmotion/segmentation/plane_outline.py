@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import ndimage
 
-from cardiacmotion.anatomy.apical import apical_axes, revolved_wall
+from cardiacmotion.anatomy.apical import apical_axes, revolved_wall, usual_left
 from cardiacmotion.anatomy.landmarks import Landmarks
 from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle
-from cardiacmotion.arrays import Array, length, unit
+from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.modality import Modality, decide_modality
@@ -26,7 +26,7 @@ def outline_in_plane(image: Volume, landmarks: Landmarks, stated: str | None) ->
     grid = image.grid
     apex, base = map(grid.flattened, (landmarks.apex, landmarks.base))
     check_ends(Landmarks(apex, base), grid)
-    sideways, long_mm = unit(np.cross(grid.steps_lps[0], base - apex)), float(length(base - apex))
+    sideways, long_mm = usual_left(grid, apex, base), float(length(base - apex))
     axes, levels = apical_axes(apex, base, sideways, None), np.linspace(0, 1, 40)[:, None]
 
     def side(half_mm: float, sign: int, beyond_mm: float = 0) -> Array:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cardiacmotion.anatomy.apical import LEFT_WALLS, apical_axes, revolved_wall
+from cardiacmotion.anatomy.apical import LEFT_WALLS, apical_axes, revolved_wall, usual_left
 from cardiacmotion.anatomy.axes import Axes
 from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.anatomy.wall import Wall
-from cardiacmotion.arrays import Array, unit
+from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.imaging.sector import imaged
@@ -29,7 +29,7 @@ def orient_plane(
     """
     apex, base = ends
     assert view.name is not None
-    left, source = np.cross(view.grid.steps_lps[0], unit(base - apex)), "as --display says"
+    left, source = usual_left(view.grid, apex, base), "as --display says"
     if display is None and modality.speckle:
         display, source = "usual", "as echo is usually shown; if it is not, give --display mirrored"
         if view.name == "4ch":

@@ -92,7 +92,11 @@ def model_subject(
 def _model_marked(
     view: View, named: int | None, drawn: Volume | None, landmarks: Landmarks | None, settings: Settings
 ) -> Subject:
-    size = size_of_labels(drawn) if drawn else size_of_landmarks(landmarks) if landmarks else 1.0
+    if drawn:
+        size = size_of_labels(drawn)
+    else:
+        assert landmarks is not None
+        size = size_of_landmarks(landmarks)
     factor = magnification_for(size, view.grid)
     view, drawn, landmarks = (
         scaled_view(view, factor),

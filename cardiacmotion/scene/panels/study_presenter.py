@@ -88,6 +88,11 @@ class StudyPresenter(Presenter):
         points = self.node("landmarks")
         return points if points and points.GetNumberOfDefinedControlPoints() else None
 
+    @property
+    def _image_settings(self) -> dict[str, Any]:
+        """Those that finding and drawing need."""
+        return {name: self.value(name) for name in ("modality", "view", "exclude_slices")}
+
     def guidance(self) -> str:
         if not self.node("landmarks") and not self.node("outline"):
             return _("Apply finds the landmarks by itself. To check them first, press Find.")
@@ -178,9 +183,8 @@ class StudyPresenter(Presenter):
 
     def find_landmarks(self) -> None:
         """On end-diastole, unless an outline or the user has already chosen the frame."""
-        settings = {name: self.value(name) for name in ("modality", "view", "exclude_slices")}
         frame = self.value("reference_frame", 0 if self.node("outline") else None)
-        job = self.logic.findLandmarks(self.node("sequence"), wait=False, reference_frame=frame, **settings)
+        job = self.logic.findLandmarks(self.node("sequence"), wait=False, reference_frame=frame, **self._image_settings)
         self.start(job, lambda found: self._review(*found))
 
     def _review(self, landmarks: Node, frame: int) -> None:
@@ -197,7 +201,7 @@ class StudyPresenter(Presenter):
             self.node("landmarks"),
             self.value("reference_frame", 0),
             wait=False,
-            **{name: self.value(name) for name in ("modality", "view", "exclude_slices")},
+            **self._image_settings,
         )
         self.start(job, self._use_outline)
 

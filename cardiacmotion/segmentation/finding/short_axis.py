@@ -35,7 +35,7 @@ def surveys(grid: Grid) -> Iterator[Grid]:
     axis, middle, extents = grid.slice_axis, grid.corners_lps().mean(axis=0), grid.spacing_mm * grid.shape
     if is_stack(grid):
         slices, step = grid.shape[axis], grid.steps_lps[axis]
-        stride, axes = -(-slices // SURVEY_CUTS), _axes(unit(grid.lps_to_index[:, axis]), grid.steps_lps[axis - 1])
+        stride, axes = -(-slices // SURVEY_CUTS), _axes(grid.slice_normal, grid.steps_lps[axis - 1])
         for side in SURVEY_SIDES:
             pixel_mm = np.delete(extents, axis).max() / side
             yield cut_grid(middle - (slices - 1) / 2 * step, stride * step, -(-slices // stride), axes, pixel_mm, side)
@@ -48,7 +48,7 @@ def surveys(grid: Grid) -> Iterator[Grid]:
 
 def find_in_cuts(view: View, named: int | None, survey: Grid) -> Found:
     image = view.frame(named or 0)
-    column = Column.strongest(Labelled.of("bright-blood", image, survey))
+    column = Column.strongest(Labelled.of(image, survey))
     for _ in range(1 if is_stack(view.grid) else 2):  # in a volume, each pass also squares the cuts
         column = _closer(image, column)
     _check_sure(column)
@@ -71,7 +71,7 @@ def _closer(image: Volume, column: Column, mirrored: tuple[int, ...] = ()) -> Co
     """From cuts that are centred on a column, and sized and turned by it, so that no file's layout matters."""
     grid, (start, step), radius_mm = image.grid, column.line, column.radius_mm
     if is_stack(grid):
-        normal, count = unit(grid.lps_to_index[:, grid.slice_axis]), grid.shape[grid.slice_axis]
+        normal, count = grid.slice_normal, grid.shape[grid.slice_axis]
         if abs(unit(step) @ normal) < MOST_SLANT:
             raise Unsure("the slices do not lie across its long axis", progress=2)
         step = step / (step @ grid.lps_to_index[:, grid.slice_axis])
@@ -81,7 +81,7 @@ def _closer(image: Volume, column: Column, mirrored: tuple[int, ...] = ()) -> Co
         step, count = normal * radius_mm / CUTS_PER_RADIUS, 2 * half + 1
         first = column.at(float(column.rings.mean())) - half * step
     cuts = cut_grid(first, step, count, _axes(normal, column.towards_right), radius_mm / RADIUS_PIXELS)
-    labelled = Labelled.of("bright-blood", image, cuts, mirrored)
+    labelled = Labelled.of(image, cuts, mirrored)
     labelled.chances[~grid.contains(first + np.outer(np.arange(count), step))] = 0
     return Column.strongest(labelled)
 
