@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo demo-lowest test lint benchmark extension test-slicer
+.PHONY: demo demo-lowest test lint resolve benchmark extension test-slicer
 
 demo: .venv/installed-engine
 	$(BIN)/cardiacmotion demo --out out/demo
@@ -17,6 +17,9 @@ lint: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --no-incremental
+
+resolve: .venv/installed-test
+	$(BIN)/python Testing/distribution/first_install.py
 
 benchmark: .venv/installed-benchmark
 	$(BIN)/python -m compileall -q cardiacmotion

@@ -1,7 +1,10 @@
 slicerMacroBuildScriptedModule(
   NAME CardiacFlowTracking
   SCRIPTS CardiacFlowTracking.py
-  RESOURCES Resources/Icons/CardiacFlowTracking.png Resources/UI/CardiacFlowTracking.ui
+  RESOURCES
+    Resources/Icons/CardiacFlowTracking.png
+    Resources/Icons/CardiacFlowTrackingSample.png
+    Resources/UI/CardiacFlowTracking.ui
   WITH_GENERIC_TESTS
   )
 

@@ -26,22 +26,31 @@ class CardiacFlowTracking(ScriptedLoadableModule):
         super().__init__(parent)
         parent.title = _("Cardiac Flow Tracking")
         parent.categories = [translate("qSlicerAbstractCoreModule", "Cardiac")]
-        parent.dependencies = ["Sequences", "Markups", "Segmentations"]
+        parent.dependencies = ["Sequences", "Markups", "Segmentations", "SegmentEditor", "SampleData"]
         parent.contributors = ["The CardiacMotion contributors"]
         parent.helpText = _(
             "Tracks the left ventricle through one beat of 4D echo, and shows strain on the moving wall. Open a "
-            "sequence, place the four landmarks on one frame, and press Apply. To try it first, press Sample. "
+            "sequence, and press Apply. To try it first, press Sample. "
             "This is research software, not a medical device."
         )
         parent.acknowledgementText = _(
             "It implements N. Parajuli et al., 'Flow Network Tracking for Spatiotemporal and Periodic Point "
             "Matching: Applied to Cardiac Motion Analysis'."
         )
+        slicer.app.connect("startupCompleted()", self.onStartupCompleted)
+
+    def onStartupCompleted(self) -> None:
+        from cardiacmotion.scene.panels.startup import start_module
+
+        start_module(
+            "CardiacFlowTracking", _("Simulated 4D echo"), str(HERE / "Resources/Icons/CardiacFlowTrackingSample.png")
+        )
 
 
 class CardiacFlowTrackingWidget(ScriptedLoadableModuleWidget):
     def setup(self) -> None:
         from cardiacmotion.scene.panels.apical_view import ApicalView
+        from cardiacmotion.scene.panels.markers_view import MarkersView
         from cardiacmotion.scene.panels.stress_view import StressView
         from cardiacmotion.scene.panels.study_presenter import StudyPresenter
         from cardiacmotion.scene.panels.study_view import StudyView
@@ -55,6 +64,7 @@ class CardiacFlowTrackingWidget(ScriptedLoadableModuleWidget):
         self.study = StudyView(self.view, self.presenter, self.ui.studyWidget.layout(), self.ui.statusWidget.layout())
         self.apical = ApicalView(self.view, self.presenter, self.ui)
         self.stress = StressView(self.view, self.presenter, self.ui)
+        self.markers = MarkersView(self.view, self.presenter, self.ui)
         self.view.refresh()
 
     def cleanup(self) -> None:
@@ -76,6 +86,9 @@ class CardiacFlowTrackingTest(ScriptedLoadableModuleTest):
         self.test_theSampleIsWeakestInItsInfarct()
 
     def test_theSampleIsWeakestInItsInfarct(self) -> None:
+        from cardiacmotion.scene.panels.packages import ensure_packages
+
+        ensure_packages()
         slicer.mrmlScene.Clear()
         logic = CardiacFlowTrackingLogic()
         result = logic.getResult(logic.track(*logic.createSample("rca")))

@@ -1,7 +1,10 @@
 slicerMacroBuildScriptedModule(
   NAME PolyaffineAtlas
   SCRIPTS PolyaffineAtlas.py
-  RESOURCES Resources/Icons/PolyaffineAtlas.png Resources/UI/PolyaffineAtlas.ui
+  RESOURCES
+    Resources/Icons/PolyaffineAtlas.png
+    Resources/Icons/PolyaffineAtlasSample.png
+    Resources/UI/PolyaffineAtlas.ui
   WITH_GENERIC_TESTS
   )
 

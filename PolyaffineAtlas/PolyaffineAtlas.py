@@ -26,7 +26,7 @@ class PolyaffineAtlas(ScriptedLoadableModule):
         super().__init__(parent)
         parent.title = _("Polyaffine Atlas")
         parent.categories = [translate("qSlicerAbstractCoreModule", "Cardiac")]
-        parent.dependencies = ["Sequences", "Markups", "Segmentations"]
+        parent.dependencies = ["Sequences", "Markups", "Segmentations", "SegmentEditor", "SampleData"]
         parent.contributors = ["The CardiacMotion contributors"]
         parent.helpText = _(
             "Fits the motion of the left ventricle's 17 segments to short-axis cine MR, builds mean models and modes "
@@ -37,6 +37,12 @@ class PolyaffineAtlas(ScriptedLoadableModule):
             "It implements K. McLeod, M. Sermesant, P. Beerbaum and X. Pennec, 'Spatio-Temporal Tensor Decomposition "
             "of a Polyaffine Motion Model for a Better Analysis of Pathological Left Ventricular Dynamics'."
         )
+        slicer.app.connect("startupCompleted()", self.onStartupCompleted)
+
+    def onStartupCompleted(self) -> None:
+        from cardiacmotion.scene.panels.startup import start_module
+
+        start_module("PolyaffineAtlas", _("Simulated cine MR"), str(HERE / "Resources/Icons/PolyaffineAtlasSample.png"))
 
 
 class PolyaffineAtlasWidget(ScriptedLoadableModuleWidget):
@@ -74,6 +80,9 @@ class PolyaffineAtlasTest(ScriptedLoadableModuleTest):
         self.test_theSampleIsWeakestInItsInfarct()
 
     def test_theSampleIsWeakestInItsInfarct(self) -> None:
+        from cardiacmotion.scene.panels.packages import ensure_packages
+
+        ensure_packages()
         slicer.mrmlScene.Clear()
         logic = PolyaffineAtlasLogic()
         nodes = logic.fit(*logic.createSample("rca"))

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import ndimage
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.imaging.interpolation import compiled
+from cardiacmotion.imaging.kernels import compiled
 from cardiacmotion.segmentation.network import AORTA, ATRIUM, CAVITY, RIGHT_VENTRICLE, WALL
 
 TISSUES = 20

@@ -129,6 +129,14 @@ class AtlasSettings(Checked):
 
 
 @dataclass(frozen=True)
+class BatchSettings(Checked):
+    """Where a batch runs."""
+
+    scheduler: str | None = _setting(None, "the address of a Dask scheduler whose workers share the batch's files")
+    workers: int | None = _setting(None, "a batch's processes; by default as many as the cores and memory allow")
+
+
+@dataclass(frozen=True)
 class StatsSettings(Checked):
     """A cohort's statistics."""
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import cardiacmotion
-from cardiacmotion.scene.panels.packages import BUNDLED, REQUIREMENTS
+from cardiacmotion.scene.requirements import BUNDLED, REQUIREMENTS
 
 ROOT = Path(__file__).parents[2]
 # Stands in for Slicer's build: its macro only copies the files that it is given.
@@ -66,7 +66,7 @@ sys.modules["slicer.ScriptedLoadableModule"] = bases = types.ModuleType("bases")
 bases.__getattr__ = lambda name: type(name, (), {})
 sys.modules.update(dict.fromkeys(sys.argv[1:]))  # importing any of these now fails
 import CardiacFlowTracking, PolyaffineAtlas, cardiacmotion
-from cardiacmotion.scene.panels import atlas_view, stress_view, study_view
+from cardiacmotion.scene.panels import apical_view, atlas_view, markers_view, startup, stress_view, study_view
 print(cardiacmotion.__file__)
 """
     missing = ["nrrd", "sklearn", "scipy", *(line.partition(">")[0] for line in REQUIREMENTS.read_text().split())]

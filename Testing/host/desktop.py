@@ -2,17 +2,20 @@
 
 import contextlib
 import sys
+import traceback
 import types
 import unittest
 from pathlib import Path
 from unittest.mock import Mock
 
 import slicer
+import vtk
 
 from cardiacmotion.mrml.headless import headless_scene
+from cardiacmotion.mrml.views import SLICES
 
 errors_shown = []
-"""What the user would have seen in a dialog."""
+"""What the user would have seen in a dialog, with its details, which Slicer also logs."""
 _lasting = contextlib.ExitStack()
 
 
@@ -54,7 +57,7 @@ def _error_display(message, waitCursor=False):
     try:
         yield
     except Exception as error:
-        errors_shown.append(str(error))
+        errors_shown.append("".join(traceback.format_exception(error)))
         raise
 
 
@@ -64,9 +67,34 @@ def _module(name, **members):
     setattr(slicer, name, module)
 
 
+def _list_in_the_data_module(scene):
+    """As the desktop's subject hierarchy does, a removed node's item goes with it."""
+
+    @vtk.calldata_type(vtk.VTK_OBJECT)
+    def removing(scene, _, node):
+        tree = slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(scene)
+        if not scene.IsClosing() and tree and node is not tree and (item := tree.GetItemByDataNode(node)):
+            tree.RemoveItem(item, False, False)
+
+    scene.AddObserver(scene.NodeAboutToBeRemovedEvent, removing)
+
+
+def _lay_out(scene):
+    """Slicer's own logic makes the views' nodes. On the desktop it is each slice widget that adds its layers."""
+    logic = slicer.vtkMRMLLayoutLogic()
+    logic.SetMRMLScene(scene)
+    _lasting.callback(logic.SetMRMLScene, None)
+    for name in SLICES:
+        layers = slicer.vtkMRMLSliceCompositeNode()
+        layers.SetLayoutName(name)
+        scene.AddNode(layers)
+
+
 def install():
-    """Returns the application logic. Calls that only move the desktop's views are recorded."""
+    """Returns the application logic. Calls that only the desktop can carry out are recorded."""
     slicer.mrmlScene, application = _lasting.enter_context(headless_scene())
+    _list_in_the_data_module(slicer.mrmlScene)
+    _lay_out(slicer.mrmlScene)
     bases = (
         ScriptedLoadableModule,
         ScriptedLoadableModuleWidget,
@@ -75,10 +103,10 @@ def install():
     )
     _module("ScriptedLoadableModule", **{base.__name__: base for base in bases})
     _module("i18n", tr=lambda text: text, translate=lambda context, text: text)
-    _module("packaging", pip_ensure=Mock(), load_requirements=lambda path: Path(path).read_text().split())
-    slicer.modules = types.SimpleNamespace(sequences=Mock(["showSequenceBrowser"]))
+    _module("packaging", pip_check=Mock(return_value=True), pip_ensure=Mock(), pip_install=Mock())
+    slicer.app, slicer.modules = Mock(["connect"]), types.SimpleNamespace(sequences=Mock(["showSequenceBrowser"]))
     slicer.util.tryWithErrorDisplay, slicer.util.mainWindow = _error_display, lambda: None
-    for name in ("setSliceViewerLayers", "resetThreeDViews", "selectModule", "getModuleWidget"):
+    for name in ("resetThreeDViews", "selectModule", "getModuleWidget", "infoDisplay", "confirmOkCancelDisplay"):
         setattr(slicer.util, name, Mock())
     return application
 

@@ -1,5 +1,7 @@
 """The three Slicer and CTK widgets that the panels use, with only the members that `exposed` names."""
 
+import types
+
 from PySide6 import QtCore, QtUiTools, QtWidgets
 
 
@@ -17,12 +19,23 @@ class ctkCollapsibleButton(QtWidgets.QWidget):
 
 
 class qMRMLNodeComboBox(QtWidgets.QWidget):
-    exposed = ("addAttribute", "currentNode", "setCurrentNode", "nodeTypes", "nodeActivated(vtkMRMLNode*)")
+    exposed = (
+        "addAttribute",
+        "currentNode",
+        "setCurrentNode",
+        "nodeTypes",
+        "sortFilterProxyModel",
+        "nodeActivated(vtkMRMLNode*)",
+    )
     nodeActivated = QtCore.Signal(object)
 
     def __init__(self, parent):
         super().__init__(parent)
         self.scene, self._node, self._attributes = None, None, []
+        self._filter = types.SimpleNamespace(hiddenNodeIDs=[])
+
+    def sortFilterProxyModel(self):
+        return self._filter
 
     @property
     def nodeTypes(self):
@@ -33,6 +46,7 @@ class qMRMLNodeComboBox(QtWidgets.QWidget):
 
     def offers(self, node):
         matches = all(node.GetAttribute(name) == value for kind, name, value in self._attributes if node.IsA(kind))
+        matches &= node.GetID() not in self._filter.hiddenNodeIDs
         return node.GetScene() is self.scene and node.GetClassName() in self.nodeTypes and matches
 
     def setCurrentNode(self, node):

@@ -2,7 +2,8 @@ import pytest
 import slicer
 
 from Testing import studies
-from Testing.host import desktop
+from Testing.host import desktop, pythonqt
+from Testing.scene.driving import Panel, add_study
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +28,31 @@ def logic(scene):
 @pytest.fixture
 def nodes(scene):
     """The sequence, outline and landmarks of a simulated cine study."""
-    from cardiacmotion.mrml.outline_nodes import add_sample
+    return add_study(scene, studies.cine())
 
-    return add_sample(scene, studies.cine(), "cine")
+
+@pytest.fixture
+def panel(scene, monkeypatch):
+    """Opens a module's panel by its name."""
+    opened = []
+    yield lambda name: opened.append(Panel(name, monkeypatch)) or opened[-1]
+    for each in opened:
+        each.widget.cleanup()
+    errors, pythonqt.slot_errors[:] = pythonqt.slot_errors[:], []
+    assert errors == []
+
+
+@pytest.fixture(scope="session")
+def exam_content(whole):
+    from cardiacmotion.mrml.content import content_of
+
+    return content_of(whole)
+
+
+@pytest.fixture
+def exam_nodes(logic, scene, exam, exam_content):
+    """The stack of an exam with long-axis views, and its result."""
+    from cardiacmotion.mrml.result_nodes import add_images, add_result
+
+    sequence = add_images(scene, exam.sequence, "Exam")
+    return sequence, add_result(scene, exam_content, "Exam fit", sequence)

@@ -5,8 +5,9 @@ import pytest
 from cardiacmotion import InputError
 from cardiacmotion.mrml.cohort_rows import adopt_stored_rows, referred_to
 from cardiacmotion.mrml.nodes import nodes_of, table_rows
-from cardiacmotion.mrml.outline_nodes import add_outline, add_sample
+from cardiacmotion.mrml.outline_nodes import add_outline
 from Testing import studies
+from Testing.scene.driving import add_study
 
 
 @pytest.fixture
@@ -14,7 +15,7 @@ def listed(logic, scene):
     """Fits a study with some ejection fraction, and lists it in a cohort of its own."""
 
     def add(ejection):
-        nodes, cohort = add_sample(scene, studies.cine(frames=3, ejection=ejection), "cine"), logic.createCohort()
+        nodes, cohort = add_study(scene, studies.cine(frames=3, ejection=ejection), "cine"), logic.createCohort()
         result = logic.fit(*nodes, refine=False)
         logic.addToCohort(cohort, str(ejection), "g", result)
         return nodes, cohort, result

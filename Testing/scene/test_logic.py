@@ -1,8 +1,6 @@
 """The logics, on real MRML."""
 
-import importlib
 import re
-import time
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +10,15 @@ import vtk
 from scipy.spatial.transform import Rotation
 
 import cardiacmotion
-from cardiacmotion import InputError
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.writing import write_sequence
 from cardiacmotion.mrml.geometry import flip, vtk_matrix
 from cardiacmotion.mrml.nodes import browser_of, table_rows
-from cardiacmotion.mrml.outline_nodes import add_outline, add_sample
+from cardiacmotion.mrml.outline_nodes import add_outline
 from cardiacmotion.mrml.reading import read_labels_node, read_sequence_node
 from cardiacmotion.mrml.result_nodes import add_images
 from Testing import studies
+from Testing.scene.driving import add_study
 from Testing.studies import figures
 
 ROOT = Path(__file__).parents[2]
@@ -35,11 +33,6 @@ def shows_the_motion(group, result, frame):
     assert flip(np.array(carried)) == pytest.approx(moved[900], abs=0.05)
     labels = read_labels_node(group["segmentation"], "it").at(result.labels.grid.points_lps())
     assert np.array_equal(labels, result.labels.voxels[frame])
-
-
-@pytest.mark.parametrize("name", ["CardiacFlowTracking", "PolyaffineAtlas"])
-def test_the_modules_own_tests(scene, name):
-    getattr(importlib.import_module(name), f"{name}Test")().runTest()
 
 
 def test_nodes_give_the_engines_figures_and_show_its_motion(logic, nodes, fitted):
@@ -67,7 +60,7 @@ def test_a_parent_transform_changes_no_figure(logic, nodes, fitted, scene):
 
 
 def test_applying_again_replaces_only_that_studys_outputs(logic, nodes, scene):
-    other = logic.fit(*add_sample(scene, studies.cine(), "second"), refine=False)
+    other = logic.fit(*add_study(scene, studies.cine(), "second"), refine=False)
     name, count = logic.fit(*nodes, refine=False).name, scene.GetNumberOfNodes()
     group = logic.fit(*nodes, refine=False)
     assert (group.name, len(logic.results())) == (name, 2)
@@ -115,22 +108,6 @@ def test_files_that_slicer_writes(nodes, scene, fitted, tmp_path):
     result = cardiacmotion.fit(*paths)
     assert figures(result) == pytest.approx(figures(fitted), abs=0.05)
     assert result.evidence.times_ms == pytest.approx(fitted.evidence.times_ms)
-
-
-def test_a_job_reports_progress_and_cancel_leaves_nothing(logic, nodes, scene):
-    before = scene.GetNumberOfNodes()
-    job = logic.fit(*nodes, wait=False)
-    while job.done == 0:
-        assert not job.poll()
-        time.sleep(0.02)
-    job.cancel()
-    assert job.poll()
-    assert (job.output, scene.GetNumberOfNodes(), job._folder.exists()) == (None, before, False)
-    assert job._process.poll() is not None
-    job = logic.fit(*nodes, es_frame=99, wait=False)
-    with pytest.raises(InputError, match="out of range"):
-        while not job.poll():
-            time.sleep(0.05)
 
 
 def test_the_outline_follows_a_dragged_handle(logic, nodes):

@@ -1,16 +1,12 @@
 """Each panel, driven through its widgets from an empty scene to an exported result."""
 
-import importlib
 import json
 import re
-import time
-import types
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-import slicer
 
 import cardiacmotion
 from cardiacmotion.io.writing import write_sequence
@@ -26,61 +22,11 @@ from Testing.studies import CINE_SYSTOLE
 ROOT = Path(__file__).parents[2]
 
 
-class Panel:
-    def __init__(self, name, monkeypatch):
-        self.qt, self.monkeypatch = desktop.install_qt(), monkeypatch
-        module, qt = importlib.import_module(name), pythonqt.qt
-        getattr(module, name)(about := types.SimpleNamespace())
-        assert "not a medical device" in about.helpText
-        self.window = qt.QWidget()
-        self.window.setLayout(qt.QVBoxLayout())
-        self.widget = getattr(module, f"{name}Widget")(self.window)
-        self.widget.setup()
-        self.window.show()
-        self.ui, self.presenter = slicer.util.childWidgetVariables(self.window), self.widget.presenter
-
-    def settle(self):
-        self.qt.processEvents()
-        while self.presenter.job:
-            time.sleep(0.02)
-            self.qt.processEvents()
-        self.qt.processEvents()
-
-    def click(self, name, *answers, wait=True):
-        """`answers` are given to the file dialogs that open."""
-        replies = iter(answers)
-        dialog = types.SimpleNamespace(
-            getExistingDirectory=lambda *_: str(next(replies)), getOpenFileNames=lambda *_: [str(next(replies))]
-        )
-        self.monkeypatch.setattr(pythonqt.qt, "QFileDialog", dialog, raising=False)
-        self.qt.processEvents()
-        button = getattr(self.ui, f"{name}Button")
-        assert button.enabled
-        button.click()
-        if wait:
-            self.settle()
-            assert pythonqt.slot_errors == []
-
-    def pick(self, name, node):
-        pythonqt.unwrap(getattr(self.ui, f"{name}Selector")).pick(node)
-
-
-@pytest.fixture
-def panel(scene, monkeypatch):
-    opened = []
-    yield lambda name: opened.append(Panel(name, monkeypatch)) or opened[-1]
-    for each in opened:
-        each.widget.cleanup()
-    errors, pythonqt.slot_errors[:] = pythonqt.slot_errors[:], []
-    assert errors == []
-
-
 def test_flow_tracking(panel, echo, tmp_path, scene):
     flow = panel("CardiacFlowTracking")
     ui, presenter = flow.ui, flow.presenter
     assert (ui.applyButton.enabled, ui.whyLabel.text) == (False, "Choose or open a sequence.")
     flow.click("openFiles", studies.write(echo.sequence, echo.labels(), echo.landmarks(), tmp_path / "in")[0])
-    assert "numpy==" not in " ".join(slicer.packaging.pip_ensure.call_args[0][0])
     flow.click("place")
     for number, (name, point) in enumerate(echo.landmarks().named().items()):
         assert name in ui.whyLabel.text if number else ui.applyButton.enabled
@@ -106,7 +52,7 @@ def test_flow_tracking(panel, echo, tmp_path, scene):
 
     flow.click("fixPoints")
     inner, middle, _ = before.motion.move(before.ventricle.mesh.nodes_lps[:, 24, 5], 6)
-    presenter.node("fix points").AddControlPoint(flip(1.5 * inner - 0.5 * middle).tolist())
+    presenter.node("fix points 6").AddControlPoint(flip(1.5 * inner - 0.5 * middle).tolist())
     flow.click("update")
     flow.click("export", tmp_path / "out")
     exported = cardiacmotion.load(tmp_path / "out").summary
@@ -120,7 +66,7 @@ def test_flow_tracking(panel, echo, tmp_path, scene):
     assert "The user corrected" in ui.routineLabel.text
     assert "The user corrected" not in ui.warningsLabel.text
     ui.frameSlider.setValue(exported["es_frame"])
-    assert re.search(r"\(\S+ to \S+\)$", flow.widget.study._curves._labels[2].text())
+    assert re.search(r"\(\S+ to \S+\)$", ui.captionLabel.text)
     flow.click("exportFigures", tmp_path / "figures")
     assert (tmp_path / "figures/beat.gif").is_file()
 
@@ -182,11 +128,11 @@ def test_a_run_can_be_ended(panel, nodes, scene, ending):
     for role, node in zip(("sequence", "outline", "landmarks"), nodes, strict=True):
         atlas.pick(role, node)
     atlas.click("apply", wait=False)
-    job = atlas.presenter.job
+    worker = atlas.presenter.job._worker
     assert atlas.ui.progressBar.visible
     {"cancel": lambda: atlas.click("cancel"), "close": scene.Clear, "reload": atlas.widget.cleanup}[ending]()
     atlas.settle()
-    assert job._process.poll() is not None
+    assert worker.process.poll() is not None
     assert atlas.widget.logic.results() == []
 
 
@@ -203,7 +149,7 @@ def test_an_error_is_shown_and_the_panel_carries_on(panel, tmp_path):
     flow.click("openFolder", tmp_path, wait=False)
     flow.settle()
     pythonqt.slot_errors.clear()
-    assert "no DICOM slices" in desktop.errors_shown[0]
+    assert "No DICOM slices" in desktop.errors_shown[0]
     assert flow.ui.sampleButton.enabled
 
 
@@ -292,7 +238,9 @@ def test_with_nothing_placed(panel, tmp_path):
     voxels = (300 * view.voxels).astype(np.int16)
     write_cine(tmp_path / "exam", voxels, view.grid, lambda _: 4, SeriesDescription=IDENTIFIERS[0])
     write_cine(tmp_path / "exam/more", voxels[:, :, ::-1], view.grid, lambda _: 9, SeriesDescription="tagging")
-    atlas.click("series", tmp_path / "exam")
+    assert not ui.seriesButton.visible
+    atlas.click("openFolder", tmp_path / "exam")
+    atlas.click("series")
     assert [ui.seriesList.item(row).isSelected() for row in range(ui.seriesList.count)] == [True, False]
     ui.seriesList.item(0).setSelected(False)
     assert not ui.openSeriesButton.enabled
@@ -309,6 +257,8 @@ def test_with_nothing_placed(panel, tmp_path):
     atlas.pick("landmarks", None)
     atlas.click("apply")
     points, first = presenter.node("landmarks"), atlas.widget.logic.getResult(presenter.node("result"))
+    assert (ui.frameSlider.value, points.GetDisplayVisibility()) == (first.summary["es_frame"], False)
+    ui.frameSlider.setValue(1)
     assert points.GetDisplayVisibility()
     assert read_landmarks_node(points).base == pytest.approx(found.base, abs=1)
     points.SetNthControlPointPosition(1, *flip(found.base - [0, 0, 10]))

@@ -7,7 +7,6 @@ import pytest
 
 import cardiacmotion
 from Testing.host import pythonqt
-from Testing.scene.test_panels import panel as panel
 
 
 def test_statistics_of_results_in_the_scene_and_in_a_batch(panel, fitted, saved, pair_result, tmp_path, monkeypatch):

@@ -1,11 +1,10 @@
 """Compiled sampling of images and displacement fields."""
 
-import numba
 import numpy as np
 
 from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.kernels import compiled
 
-compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 Triple = tuple[float, float, float]
 
 

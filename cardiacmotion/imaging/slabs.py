@@ -3,7 +3,8 @@
 import numpy as np
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.imaging.interpolation import compiled, quadratic_weights
+from cardiacmotion.imaging.interpolation import quadratic_weights
+from cardiacmotion.imaging.kernels import compiled
 
 
 @compiled

@@ -6,7 +6,8 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.grid import Grid
-from cardiacmotion.imaging.interpolation import compiled, invert_displacement, sample_linear
+from cardiacmotion.imaging.interpolation import invert_displacement, sample_linear
+from cardiacmotion.imaging.kernels import compiled
 from cardiacmotion.parallel import threaded_map
 
 QUANTUM_MM = 2.0**-9

@@ -21,7 +21,8 @@ from cardiacmotion.strain.surface import MovingWall
 stored_atlas = lru_cache(maxsize=1)(atlas_from_text)
 
 
-def add_atlas(scene: Node, atlas: Atlas) -> Group:
+def add_atlas(scene: Node, atlas: Atlas, wall: MovingWall) -> Group:
+    """`wall` is the motion that it shows first."""
     with Group.building(scene, "atlas", "Atlas") as group:
         group.record.SetText(atlas_text(atlas))
         group.set_note("groups", atlas.groups)
@@ -32,7 +33,7 @@ def add_atlas(scene: Node, atlas: Atlas) -> Group:
         for n, component in enumerate(COMPONENTS[:3]):
             curves = {name: model.strain[:, -1, n] for name, model in atlas.means.items()}
             add_chart(group, f"{component} strain", ("aligned cycle, %", 100 * PHASES), curves, "%")
-        show_motion(group, atlas.model(atlas.groups[0]))
+        show_motion(group, wall)
     return group
 
 

@@ -7,7 +7,7 @@ import re
 import uuid
 from pathlib import Path
 
-from cardiacmotion.mrml.nodes import Group, Node, groups_of, nodes_of
+from cardiacmotion.mrml.nodes import KIND, Group, Node, groups_of, nodes_of
 
 IDENTITY, PREFIX = "identity", "scene:"
 NODE_ID = re.compile(r"vtkMRMLTextNode\d+")
@@ -34,14 +34,12 @@ def referred_to(scene: Node, cell: str) -> Group | None:
 def adopt_stored_rows(scene: Node) -> None:
     """The first release stored node IDs. One still holds if its node was loaded from the same folder as the table."""
     for table in nodes_of(scene, "vtkMRMLTableNode"):
-        if table.GetAttribute("CardiacMotion.kind") != "cohort" or (column := table.GetColumnIndex("result")) < 0:
+        if table.GetAttribute(KIND) != "cohort" or (column := table.GetColumnIndex("result")) < 0:
             continue
         for row in range(table.GetNumberOfRows()):
             if NODE_ID.fullmatch(cell := table.GetCellText(row, column)):
                 record = scene.GetNodeByID(cell)
-                sound = (
-                    record and record.GetAttribute("CardiacMotion.kind") == "result" and _loaded_together(record, table)
-                )
+                sound = record and record.GetAttribute(KIND) == "result" and _loaded_together(record, table)
                 table.SetCellText(row, column, reference_to(Group(record)) if sound else f"{PREFIX}lost")
 
 

@@ -9,6 +9,7 @@ from cardiacmotion.mrml.nodes import Group, Node
 from cardiacmotion.reports.bullseye import PALETTES, Palette, measure_title
 
 HIGHLIGHT = Palette(("ffd900", "ffd900"), 1, 17)
+LEGEND_FONT = 8
 
 
 def measures_of(group: Group) -> list[str]:
@@ -26,7 +27,12 @@ def colour_wall(group: Group, measure: str) -> None:
     shown.SetAmbient(0.3)
     shown.SetDiffuse(0.7)
     legend = slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(shown)
-    legend.SetTitleText(measure_title(measure))
+    legend.SetTitleText(measure_title(measure).replace(" ", "\n", 1))  # in one line it would cross the wall
+    legend.SetPosition(0.98, 0.5)
+    legend.SetSize(0.12, 0.7)
+    legend.SetVisibility2D(False)
+    for text in (legend.GetTitleTextProperty(), legend.GetLabelTextProperty()):
+        text.SetFontSize(LEGEND_FONT)
     legend.SetLabelFormat(f"%.{palette.digits}f")
 
 
@@ -54,6 +60,14 @@ def highlight(group: Group, segment: int | None) -> None:
 def shown_frame(group: Group) -> int:
     """In the input's numbering."""
     return int(group["browser"].GetSelectedItemNumber() + group.note("browser_start"))
+
+
+def place_of(group: Group, frame: int) -> int:
+    """Among the result's own frames."""
+    summary = group.note("summary")
+    if not 0 <= (place := frame - summary["first_frame"]) < summary["frames"]:
+        raise InputError(f"frame {frame} is out of range: it is not in the beat that was analysed")
+    return int(place)
 
 
 def show_frame(group: Group, frame: int) -> None:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import slicer
 
+from cardiacmotion.mrml.content import content_of
 from cardiacmotion.mrml.nodes import Node
 from cardiacmotion.mrml.result_nodes import add_images, add_result
 from cardiacmotion.study.result import Result
@@ -42,7 +43,7 @@ def write_scene(result: Result, path: Path) -> None:
     """A scene with the result and its images, and nothing of what the desktop may have open."""
     with headless_scene() as (scene, _):
         images = result.sequence and add_images(scene, result.sequence, "Images")
-        group = add_result(scene, result, "Strain", images)
+        group = add_result(scene, content_of(result), "Strain", images)
         if images:
             for view in ("Red", "Yellow", "Green"):
                 layers = slicer.vtkMRMLSliceCompositeNode()

@@ -7,7 +7,6 @@ from typing import Any
 
 import slicer
 
-from cardiacmotion.anatomy.landmarks import needed_names
 from cardiacmotion.errors import InputError
 
 Node = Any
@@ -21,6 +20,7 @@ SOURCE = "CardiacMotion.source"
 LONG_AXIS = "CardiacMotion.longAxis"
 """The role by which a stack's sequence refers to those of its long-axis views."""
 OWNED = "CardiacMotion.owned"
+KIND = "CardiacMotion.kind"
 
 
 def is_a(node: Node, kind: str) -> bool:
@@ -34,6 +34,12 @@ def nodes_of(scene: Node, kind: str) -> list[Node]:
 def browser_of(sequence: Node) -> Node | None:
     browsers = nodes_of(sequence.GetScene(), "vtkMRMLSequenceBrowserNode") if sequence.GetScene() else []
     return next((browser for browser in browsers if browser.IsSynchronizedSequenceNode(sequence, True)), None)
+
+
+def proxy_of(sequence: Node) -> Node | None:
+    """The node that shows its current frame."""
+    browser = browser_of(sequence)
+    return browser and browser.GetProxyNode(sequence)
 
 
 def references(node: Node, role: str) -> list[Node]:
@@ -56,7 +62,7 @@ class Group:
         """A new group, which is removed again if filling it fails."""
         record = scene.AddNewNodeByClass("vtkMRMLTextNode", scene.GenerateUniqueName(name))
         record.SetForceCreateStorageNode(record.CreateStorageNodeAlways)
-        record.SetAttribute("CardiacMotion.kind", kind)
+        record.SetAttribute(KIND, kind)
         tree = slicer.vtkMRMLSubjectHierarchyNode.ResolveSubjectHierarchy(scene)
         tree.CreateItem(tree.CreateFolderItem(tree.GetSceneItemID(), record.GetName()), record)
         try:
@@ -105,6 +111,10 @@ class Group:
             self._tree.CreateItem(self._folder, node)
         return node
 
+    def lists(self, node: Node) -> bool:
+        """Whether the Data module shows the node."""
+        return bool(self._tree.GetItemByDataNode(node))
+
     def remove(self) -> None:
         tree, folder = self._tree, self._folder
         for node in [*references(self.record, OWNED), self.record]:
@@ -132,14 +142,12 @@ class Group:
 
 
 def groups_of(scene: Node, kind: str) -> list[Group]:
-    return [
-        Group(node) for node in nodes_of(scene, "vtkMRMLTextNode") if node.GetAttribute("CardiacMotion.kind") == kind
-    ]
+    return [Group(node) for node in nodes_of(scene, "vtkMRMLTextNode") if node.GetAttribute(KIND) == kind]
 
 
 def as_group(given: Group | Node) -> Group:
     record = given.record if isinstance(given, Group) else given
-    if not is_a(record, "vtkMRMLTextNode") or not record.GetScene() or not record.GetAttribute("CardiacMotion.kind"):
+    if not is_a(record, "vtkMRMLTextNode") or not record.GetScene() or not record.GetAttribute(KIND):
         raise InputError("that is not a result or an atlas of this scene; a result is replaced when it is run again")
     return Group(record)
 
@@ -149,31 +157,8 @@ def table_rows(table: Node) -> list[dict[str, str]]:
     return [{name: table.GetCellText(row, n) for n, name in enumerate(names)} for row in range(table.GetNumberOfRows())]
 
 
-def add_landmarks(scene: Node, planar: bool = False) -> Node:
-    points = scene.AddNewNodeByClass("vtkMRMLMarkupsFiducialNode", scene.GenerateUniqueName("Landmarks"))
-    points.CreateDefaultDisplayNodes()
-    for name in needed_names(planar):
-        points.UnsetNthControlPointPosition(points.AddControlPoint([0.0, 0.0, 0.0], name))
-    points.SetFixedNumberOfControlPoints(True)
-    return points
-
-
-def place_points(points: Node) -> None:
-    """Make the next clicks in the views place this list's points."""
-    selection, interaction = (
-        points.GetScene().GetNodeByID(f"vtkMRML{name}NodeSingleton") for name in ("Selection", "Interaction")
-    )
-    points.CreateDefaultDisplayNodes()
-    points.SetDisplayVisibility(True)
-    selection.SetReferenceActivePlaceNodeClassName(points.GetClassName())
-    selection.SetActivePlaceNodeID(points.GetID())
-    interaction.SetPlaceModePersistence(True)
-    interaction.SetCurrentInteractionMode(interaction.Place)
-
-
 def long_axes_of(sequence: Node) -> list[Node]:
-    count = sequence.GetNumberOfNodeReferences(LONG_AXIS)
-    return [node for number in range(count) if (node := sequence.GetNthNodeReference(LONG_AXIS, number))]
+    return references(sequence, LONG_AXIS)
 
 
 def set_long_axes(sequence: Node, views: Sequence[Node]) -> None:

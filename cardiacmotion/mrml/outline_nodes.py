@@ -1,6 +1,7 @@
 """Outlines as nodes that the user can edit."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -12,22 +13,25 @@ from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle
 from cardiacmotion.arrays import length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
+from cardiacmotion.imaging.view import View
 from cardiacmotion.mrml.building import fill_points, segmentation_node
-from cardiacmotion.mrml.nodes import Node, add_landmarks, is_a
+from cardiacmotion.mrml.nodes import Node, is_a
+from cardiacmotion.mrml.placing import add_landmarks
 from cardiacmotion.mrml.reading import read_labels_node, read_points_node, sequence_grid
 from cardiacmotion.mrml.result_nodes import add_images
-from cardiacmotion.parallel import one_blas_thread
 from cardiacmotion.registration.constraints import ContourPoints
-from cardiacmotion.registration.correction import drag
-from cardiacmotion.simulation.study import Study
 
 SURFACES = ("endo", "epi")
 
 
 def add_outline(scene: Node, labels: Volume, name: str = "Outline") -> Node:
-    node = segmentation_node(labels)
-    node.SetName(scene.GenerateUniqueName(name))
-    scene.AddNode(node).CreateDefaultDisplayNodes()
+    return add_copy(scene, segmentation_node(labels), name)
+
+
+def add_copy(scene: Node, outline: Node, name: str) -> Node:
+    node = scene.AddNewNodeByClass("vtkMRMLSegmentationNode", scene.GenerateUniqueName(name))
+    node.GetSegmentation().DeepCopy(outline.GetSegmentation())
+    node.CreateDefaultDisplayNodes()
     node.GetDisplayNode().SetOpacity2DFill(0.1)
     return node
 
@@ -36,9 +40,8 @@ def add_placed(scene: Node, landmarks: Landmarks) -> Node:
     return fill_points(add_landmarks(scene), landmarks.named())
 
 
-def add_sample(scene: Node, study: Study, modality: str) -> tuple[Node, Node, Node]:
-    sequence = add_images(scene, study.sequence, f"Simulated {modality}")
-    return sequence, add_outline(scene, study.labels()), add_placed(scene, study.landmarks())
+def add_sample(scene: Node, images: View, labels: Volume, landmarks: Landmarks, name: str) -> tuple[Node, Node, Node]:
+    return add_images(scene, images, name), add_outline(scene, labels), add_placed(scene, landmarks)
 
 
 def add_handles(node: Node, sequence: Node) -> Node:
@@ -71,12 +74,16 @@ def add_handles(node: Node, sequence: Node) -> Node:
     return fill_points(handles, points)
 
 
-@one_blas_thread()
-def drag_outline(node: Node, handles: Node, sequence: Node) -> None:
+def drag_arguments(node: Node, handles: Node, sequence: Node) -> dict[str, Any]:
+    """For `tasks.dragged`."""
     grid, named = sequence_grid(sequence), read_points_node(handles)
     surfaces = np.array([int(name.startswith(SURFACES[1])) for name, _ in named])
-    bent = drag(_outline(node, grid), ContourPoints.at(0, surfaces, np.array([point for _, point in named]))).labels
-    node.GetSegmentation().DeepCopy(segmentation_node(Volume(bent.at(grid.points_lps()), grid)).GetSegmentation())
+    points = ContourPoints.at(0, surfaces, np.array([point for _, point in named]))
+    return {"outline": _outline(node, grid), "through": points, "grid": grid}
+
+
+def replace_outline(node: Node, labels: Volume) -> None:
+    node.GetSegmentation().DeepCopy(segmentation_node(labels).GetSegmentation())
     node.SetAndObserveTransformNodeID(None)  # it is in world coordinates now
 
 

@@ -1,5 +1,6 @@
 """The engine's inputs from nodes, in world coordinates, so that parent transforms count."""
 
+import contextlib
 import json
 from dataclasses import replace
 
@@ -23,9 +24,9 @@ from cardiacmotion.mrml.nodes import (
     SLICE_THICKNESS,
     SOURCE,
     Node,
-    browser_of,
     is_a,
     long_axes_of,
+    proxy_of,
 )
 
 
@@ -44,17 +45,31 @@ def _read_frames(sequence: Node) -> View:
     world = _world(sequence)
     frames = range(sequence.GetNumberOfDataNodes())
     volumes = [_volume(sequence.GetNthDataNode(frame), world) for frame in frames]
-    times = None
-    if sequence.GetIndexType() == sequence.NumericIndex:
-        values = np.array([sequence.GetNthIndexValue(frame) for frame in frames], float)
-        times = believable_times(values, sequence.GetIndexUnit())
     return replace(
-        View.from_volumes(volumes, times),
+        View.from_volumes(volumes, _times_ms(sequence)),
         header_modality=sequence.GetAttribute(MODALITY) or None,
         slice_thickness_mm=float(sequence.GetAttribute(SLICE_THICKNESS) or 0) or None,
         flaws=dict(json.loads(sequence.GetAttribute(FLAWS) or "[]")),
         notes=tuple(filter(None, [sequence.GetAttribute(NOTES)])),
     )
+
+
+def _times_ms(sequence: Node) -> Array | None:
+    """From its index, or else from the trigger times that the DICOM browser keeps beside an index of frame numbers.
+
+    Frames that the browser told apart by another tag have labels too, but those are not times in the beat.
+    """
+    frames = range(sequence.GetNumberOfDataNodes())
+    triggered = sequence.GetAttribute("MultiVolume.FrameIdentifyingDICOMTagName") == "TriggerTime"
+    for texts, unit in (
+        ([sequence.GetNthIndexValue(frame) for frame in frames], sequence.GetIndexUnit()),
+        ((sequence.GetAttribute("MultiVolume.FrameLabels") or "").split(",") * triggered, "ms"),
+        ([sequence.GetNthDataNode(frame).GetAttribute("DICOM.triggerTime") or "" for frame in frames], "ms"),
+    ):
+        with contextlib.suppress(ValueError):
+            if len(texts) == len(frames) and (times := believable_times(np.array(texts, float), unit)) is not None:
+                return times
+    return None
 
 
 def sequence_grid(sequence: Node) -> Grid:
@@ -108,5 +123,4 @@ def _volume(node: Node, world: Array) -> Volume:
 
 def _world(sequence: Node) -> Array:
     """A transform is set on the node that shows the current frame."""
-    browser = browser_of(sequence)
-    return to_world(browser and browser.GetProxyNode(sequence))
+    return to_world(proxy_of(sequence))

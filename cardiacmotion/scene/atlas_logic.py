@@ -7,7 +7,8 @@ from typing import Any
 import cardiacmotion
 from cardiacmotion.errors import InputError
 from cardiacmotion.mrml.cohort_rows import adopt_stored_rows, in_scene, reference_to, referred_to
-from cardiacmotion.mrml.nodes import Group, Node, as_group, is_a, table_rows
+from cardiacmotion.mrml.nodes import KIND, Group, Node, as_group, is_a, table_rows
+from cardiacmotion.scene.jobs import Job
 from cardiacmotion.scene.study_logic import File, StudyLogic
 
 COHORT_COLUMNS = ("subject", "group", "result")
@@ -22,7 +23,7 @@ class AtlasLogic(StudyLogic):
 
     def createCohort(self) -> Node:
         cohort = self.scene.AddNewNodeByClass("vtkMRMLTableNode", self.scene.GenerateUniqueName("Cohort"))
-        cohort.SetAttribute("CardiacMotion.kind", "cohort")
+        cohort.SetAttribute(KIND, "cohort")
         cohort.SetUseColumnTitleAsColumnHeader(True)
         for name in COHORT_COLUMNS:
             cohort.AddColumn().SetName(name)
@@ -42,8 +43,12 @@ class AtlasLogic(StudyLogic):
         for row in read_cohort(Path(path).resolve()):
             self.addToCohort(cohort, *row)
 
-    def runBatch(self, cohort: Node, manifest: File, folder: File, wait: bool = True) -> Any:
-        """Run a manifest into a folder, and add the subjects that have a result to the cohort."""
+    def runBatch(self, cohort: Node, manifest: File, folder: File, wait: bool = True, **settings: Any) -> Any:
+        """Run a manifest into a folder, and add the subjects that have a result to the cohort.
+
+        `settings` are `workers` and `scheduler`. It is always the worker that starts the batch's processes, since
+        Slicer's own `sys.executable` is a launcher, which on Windows does not pass their handles on.
+        """
 
         def finish(batch: Any) -> Any:
             listed = {row["subject"] for row in table_rows(cohort)}
@@ -52,17 +57,15 @@ class AtlasLogic(StudyLogic):
                     self.addToCohort(cohort, row["subject"], row["group"], batch.folder / row["result"])
             return batch
 
-        return self._run(cardiacmotion.batch, {"manifest": manifest, "out": folder}, finish, wait)
+        job = Job(cardiacmotion.batch, {"manifest": manifest, "out": folder, **settings}, finish)
+        return job.wait() if wait else job
 
     def buildAtlas(self, cohort: Node | Rows, wait: bool = True, **settings: Any) -> Any:
         """From a cohort table, or from rows of a subject, a group and a result."""
         from cardiacmotion.atlas.member import member_of
-        from cardiacmotion.mrml.atlas_nodes import add_atlas
 
         rows = self._rows(cohort, lambda result, subject: member_of(result, f"the result of subject '{subject}'"))
-        return self._run(
-            cardiacmotion.build_atlas, {"cohort": rows, **settings}, lambda atlas: add_atlas(self.scene, atlas), wait
-        )
+        return self._run(cardiacmotion.build_atlas, {"cohort": rows, **settings}, self._add_atlas, wait)
 
     def computeStatistics(
         self, cohort: Node | Rows, folder: File, against: File | None = None, wait: bool = True, **settings: Any
@@ -99,13 +102,17 @@ class AtlasLogic(StudyLogic):
         return AtlasOutput.of(stored_atlas(as_group(atlas).record.GetText()))
 
     def saveAtlas(self, atlas: Group | Node, folder: File, wait: bool = True) -> Any:
-        return self._run(self.getAtlas(atlas).save, {"folder": folder}, lambda _: folder, wait)
+        return self.saveOutput(self.getAtlas(atlas), folder, wait)
 
     def openAtlas(self, folder: File) -> Group:
         from cardiacmotion.api.atlases import as_atlas
+
+        return self._add_atlas(as_atlas(folder))
+
+    def _add_atlas(self, atlas: Any) -> Group:
         from cardiacmotion.mrml.atlas_nodes import add_atlas
 
-        return add_atlas(self.scene, as_atlas(folder))
+        return add_atlas(self.scene, atlas, self._compute(atlas.model, group=atlas.groups[0]))
 
     def showMotion(
         self,
@@ -118,7 +125,8 @@ class AtlasLogic(StudyLogic):
         """A model that beats with a group's mean, or the cohort's, moved along a mode that counts from 1."""
         from cardiacmotion.mrml.atlas_nodes import show_motion
 
-        return show_motion(as_group(atlas), self.getAtlas(atlas).model(group, mode, deviations, kind))
+        wall = self._compute(self.getAtlas(atlas).model, group=group, mode=mode, deviations=deviations, kind=kind)
+        return show_motion(as_group(atlas), wall)
 
     def compareToAtlas(
         self, atlas: Group | Node, result: Group | Node, group: str | None = None, mix_modalities: bool = False
@@ -126,8 +134,13 @@ class AtlasLogic(StudyLogic):
         """Colour the result's wall by how abnormal each segment is against a group, by default the reference one."""
         from cardiacmotion.mrml.atlas_nodes import show_abnormality
 
-        model, found = self.getAtlas(atlas), self.getResult(result)
-        comparison = cardiacmotion.compare_to_atlas(model, found, reference=group, mix_modalities=mix_modalities)
+        comparison = self._compute(
+            cardiacmotion.compare_to_atlas,
+            atlas=self.getAtlas(atlas),
+            result=self.getResult(result),
+            reference=group,
+            mix_modalities=mix_modalities,
+        )
         show_abnormality(as_group(result), comparison)
         return comparison
 
@@ -144,6 +157,7 @@ class AtlasLogic(StudyLogic):
         """A result with the true motion, whose "images" are the reference frame beating with the group's mean."""
         from cardiacmotion.mrml import reading
         from cardiacmotion.mrml.result_nodes import add_images
+        from cardiacmotion.scene import tasks
 
         if group is None:
             raise InputError("choose the group whose motion is to be simulated")
@@ -157,6 +171,6 @@ class AtlasLogic(StudyLogic):
         }
 
         def finish(made: Any) -> Group:
-            return self._show(made.truth, add_images(self.scene, made.sequence, f"Mean {group} motion"), [])
+            return self._show(made[1], add_images(self.scene, made[0], f"Mean {group} motion"), [])
 
-        return self._run(cardiacmotion.simulate_from_atlas, arguments, finish, wait)
+        return self._run(tasks.simulated, arguments, finish, wait)

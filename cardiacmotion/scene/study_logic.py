@@ -2,15 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import slicer
 
 import cardiacmotion
 from cardiacmotion.errors import InputError
-from cardiacmotion.mrml import display
-from cardiacmotion.mrml.nodes import Group, Node, add_landmarks, as_group, groups_of, long_axes_of, set_long_axes
+from cardiacmotion.mrml import database, display, views
+from cardiacmotion.mrml.deleting import follow_deletions
+from cardiacmotion.mrml.nodes import Group, Node, as_group, groups_of, long_axes_of, set_long_axes
+from cardiacmotion.mrml.placing import add_landmarks
 from cardiacmotion.scene.jobs import Job
 
 File = str | PathLike[str]
@@ -27,6 +31,7 @@ class StudyLogic:
 
     def __init__(self, scene: Node | None = None) -> None:
         self.scene = scene or slicer.mrmlScene
+        follow_deletions(self.scene)
 
     def openSequence(
         self, paths: File | Sequence[File], wait: bool = True, view: str | None = None, series: Sequence[int] = ()
@@ -37,6 +42,10 @@ class StudyLogic:
 
         arguments = {"given": paths, "plane": view, "series": series}
         return self._run(as_view, arguments, lambda images: add_images(self.scene, images, "Study"), wait)
+
+    def studyFiles(self, uid: str) -> list[str]:
+        """Of a study in Slicer's DICOM database, by its Study Instance UID. Give them to `openSequence`."""
+        return database.files_of_study(uid)
 
     def listSeries(self, paths: File | Sequence[File], wait: bool = True) -> Any:
         """A row for each series of an exam, with what `openSequence` would use it for."""
@@ -64,10 +73,10 @@ class StudyLogic:
     def createSample(self, family: str = "rca", wait: bool = True) -> Any:
         """The sequence, outline and landmarks of a simulated study."""
         from cardiacmotion.mrml.outline_nodes import add_sample
-        from cardiacmotion.simulation.samples import sample_study
+        from cardiacmotion.scene import tasks
 
-        arguments = {"modality": self.sample, "family": family}
-        return self._run(sample_study, arguments, lambda study: add_sample(self.scene, study, self.sample), wait)
+        add = partial(add_sample, self.scene, name=f"Simulated {self.sample}")
+        return self._run(tasks.sample, {"modality": self.sample, "family": family}, lambda parts: add(*parts), wait)
 
     def createLandmarks(self, view: str | None = None) -> Node:
         """A point list with the four names, or the two of an apical `view`, none of them placed yet."""
@@ -84,6 +93,19 @@ class StudyLogic:
         return self._run(
             cardiacmotion.find_landmarks, {"sequence": read_sequence_node(sequence)} | settings, finish, wait
         )
+
+    def findCuts(self, sequence: Node, landmarks: Node | None = None, wait: bool = True) -> Any:
+        """The heart's short axis and apical views, for `showStudy`. They are empty if it cannot be found."""
+        from cardiacmotion.mrml.reading import read_landmarks_node, read_sequence_node
+        from cardiacmotion.scene import tasks
+
+        if landmarks:
+            return self._run(tasks.cuts_through, {"landmarks": read_landmarks_node(landmarks)}, list, wait)
+        return self._run(tasks.heart_cuts, {"sequence": read_sequence_node(sequence)}, list, wait)
+
+    def showStudy(self, sequence: Node | None, result: Group | Node | None = None, cuts: Sequence[Any] = ()) -> None:
+        """Lay the views out: the short axis, the wall and each long axis, along a result's axes or along `cuts`."""
+        views.show_study(sequence, result and as_group(result), cuts)
 
     def copyLandmarks(self, result: Group | Node) -> Node | None:
         """Those that a result started from, as a point list to move and give to `analyse`."""
@@ -120,9 +142,10 @@ class StudyLogic:
 
     def dragOutline(self, outline: Node, handles: Node, sequence: Node) -> None:
         """Bend the outline so that it passes through its handles again."""
-        from cardiacmotion.mrml.outline_nodes import drag_outline
+        from cardiacmotion.mrml.outline_nodes import drag_arguments, replace_outline
+        from cardiacmotion.scene import tasks
 
-        drag_outline(outline, handles, sequence)
+        replace_outline(outline, self._compute(tasks.dragged, **drag_arguments(outline, handles, sequence)))
 
     def analyse(
         self,
@@ -142,8 +165,10 @@ class StudyLogic:
         `settings` are the command's options.
         """
         from cardiacmotion.mrml import reading
+        from cardiacmotion.scene import tasks
 
         arguments = {
+            "method": self.method,
             "sequence": reading.read_sequence_node(sequence),
             "labels": outline and reading.read_labels_node(outline, "the outline"),
             "landmarks": landmarks and reading.read_landmarks_node(landmarks, bool(settings.get("view"))),
@@ -152,15 +177,13 @@ class StudyLogic:
             "labels_at": {t: reading.read_labels_node(node, "an outline") for t, node in (labels_at or {}).items()},
         }
 
-        def finish(result: Any) -> Group:
-            if sequence.GetScene() is None:
-                raise InputError("the sequence was removed from the scene while it was being analysed")
+        def finish(content: Any) -> Group:
             earlier = [
                 group for group in self.results() if group["images"] is sequence and group.note("method") == self.method
             ]
-            return self._show(result, sequence, [group for group in earlier if not _corrected(group)])
+            return self._show(content, sequence, [group for group in earlier if not is_corrected(group)])
 
-        return self._run(getattr(cardiacmotion, self.method), arguments | settings, finish, wait)
+        return self._run(tasks.analysed, arguments | settings, finish, wait)
 
     def results(self) -> list[Group]:
         return groups_of(self.scene, "result")
@@ -172,19 +195,39 @@ class StudyLogic:
 
         return ResultOutput.of(result_from_text(as_group(result).record.GetText()))
 
-    def openResult(self, folder: File, sequence: Node | None = None) -> Group:
+    def openResult(self, folder: File, sequence: Node | None = None, wait: bool = True) -> Any:
         """Show a result folder, over its images if their sequence is given."""
-        from cardiacmotion.api.inputs import as_result
+        from cardiacmotion.scene import tasks
 
-        return self._show(as_result(folder), sequence, [])
+        return self._run(tasks.opened, {"result": folder}, lambda content: self._show(content, sequence, []), wait)
+
+    def deleteResult(self, result: Group | Node) -> None:
+        """With all its nodes. Its images stay."""
+        as_group(result).remove()
 
     def exportResult(self, result: Group | Node, folder: File, wait: bool = True) -> Any:
         """Write the result folder that the command line would."""
-        return self._run(self.getResult(result).save, {"folder": folder}, lambda _: folder, wait)
+        return self.saveOutput(self.getResult(result), folder, wait)
+
+    def saveOutput(self, output: Any, folder: File, wait: bool = True) -> Any:
+        """Write a comparison, a combination, or anything else of the engine's that has a `save`."""
+        return self._run(output.save, {"folder": folder}, lambda _: folder, wait)
 
     def exportFigures(self, result: Group | Node, folder: File, wait: bool = True) -> Any:
         """Write its figures as SVG, and its beat as a movie."""
         return self._run(self.getResult(result).export, {"out": folder}, lambda _: folder, wait)
+
+    def exportDicom(
+        self,
+        result: Group | Node,
+        dicom: File | Sequence[File],
+        folder: File,
+        wait: bool = True,
+        series: Sequence[int] = (),
+    ) -> Any:
+        """Write DICOM SEG and a structured report for the exam's own `dicom` files. Gives the files' paths."""
+        arguments = {"result": self.getResult(result), "dicom": dicom, "out": folder, "series": series}
+        return self._run(cardiacmotion.to_dicom, arguments, list, wait)
 
     def showMeasure(self, result: Group | Node, measure: str) -> None:
         """Colour the wall by "radial_percent", "circumferential_percent", "quality", "segment" and so on."""
@@ -208,52 +251,84 @@ class StudyLogic:
 
     def copyContours(self, result: Group | Node, frame: int) -> Node:
         """One frame's contours as a segmentation of its own, to edit and give to `correct`."""
-        from cardiacmotion.mrml.outline_nodes import add_outline
+        from cardiacmotion.mrml.outline_nodes import add_copy
 
-        found = self.getResult(result)
-        return add_outline(self.scene, found.labels.frame(found.place_of(frame)), f"Outline of frame {frame}")
+        group = as_group(result)
+        if group["segmentation frames"] is None:
+            raise InputError("the result's contours were deleted; export it, and open it again")
+        contours = group["segmentation frames"].GetNthDataNode(display.place_of(group, frame))
+        return add_copy(self.scene, contours, f"Outline of frame {frame}")
 
     def correct(
         self,
         result: Group | Node,
-        frame: int,
+        frame: int | None = None,
         points: Node | None = None,
         outline: Node | None = None,
         wait: bool = True,
+        *,
+        through: Mapping[int, Node] | None = None,
+        labels_at: Mapping[int, Node] | None = None,
     ) -> Any:
-        """Replace a result with one whose wall passes through the points, or follows the outline, on a frame."""
-        from cardiacmotion.mrml.reading import read_labels_node, read_points_node, read_sequence_node
+        """Replace a result with one whose wall passes through the points, or follows the outline, on a frame.
 
+        `through` and `labels_at` give the same for any number of frames.
+        """
+        from cardiacmotion.mrml.reading import read_labels_node, read_points_node, read_sequence_node
+        from cardiacmotion.scene import tasks
+
+        if frame is None and (points or outline):
+            raise InputError("name the frame that the points or the outline are on")
         group = as_group(result)
+        clicked, drawn = dict(through or {}), dict(labels_at or {})
+        for by_frame, node in ((clicked, points), (drawn, outline)):
+            if node and frame is not None:
+                by_frame[frame] = node
         arguments = {
             "result": self.getResult(group),
-            "through": {frame: placed} if points and (placed := read_points_node(points)) else {},
-            "labels_at": {frame: read_labels_node(outline, "the corrected outline")} if outline else {},
+            "through": {t: placed for t, node in clicked.items() if (placed := read_points_node(node))},
+            "planes": [np.array(cut["corners"]) for cut in group.note("cuts")[1:]] if views.fitted_views(group) else [],
+            "labels_at": {t: read_labels_node(node, f"the outline of frame {t}") for t, node in drawn.items()},
             "images": group["images"] and read_sequence_node(group["images"]),
         }
-        return self._run(
-            cardiacmotion.correct, arguments, lambda found: self._show(found, group["images"], [group]), wait
-        )
+        name, images = group.name, group["images"]
+        return self._run(tasks.corrected, arguments, lambda content: self._show(content, images, [group], name), wait)
 
-    def compareResults(self, results: Sequence[Group | Node]) -> Any:
+    def compareResults(self, results: Sequence[Group | Node], names: Sequence[str] | None = None) -> Any:
         """Rest against stress: the engine's comparison, with its `table` and `save`."""
-        return cardiacmotion.compare([self.getResult(result) for result in results])
+        return cardiacmotion.compare([self.getResult(result) for result in results], names)
 
     def combineResults(self, results: Sequence[Group | Node]) -> Any:
         """Apical views of one heart: the engine's combination, with its `summary` and `save`."""
-        return cardiacmotion.combine([self.getResult(result) for result in results])
+        return self._compute(cardiacmotion.combine, results=[self.getResult(result) for result in results])
 
-    def _show(self, result: Any, sequence: Node | None, earlier: list[Group]) -> Group:
+    def compareMarkers(self, result: Group | Node, crystals: File) -> Any:
+        """Against implanted crystals in a CSV file: the engine's comparison, with its `describe` and `save`."""
+        return self._compute(cardiacmotion.markers, result=self.getResult(result), crystals=crystals)
+
+    def _show(self, content: Any, sequence: Node | None, earlier: list[Group], name: str = "") -> Group:
         from cardiacmotion.mrml.result_nodes import add_result
 
-        name = earlier[0].name if earlier else f"{sequence.GetName()} {result.method}" if sequence else "Result"
-        return add_result(self.scene, result, name, sequence, [group for group in earlier if group.scene])
+        if sequence is not None and sequence.GetScene() is None:
+            raise InputError("the sequence was removed from the scene while it was being analysed")
+        earlier = [group for group in earlier if group.scene]
+        own = f"{sequence.GetName()} {content.notes['method']}" if sequence else "Result"
+        return add_result(self.scene, content, earlier[0].name if earlier else name or own, sequence, earlier)
+
+    def _compute(self, function: Callable[..., Any], **arguments: Any) -> Any:
+        return self._run(function, arguments, lambda value: value, wait=True)
 
     @staticmethod
     def _run(function: Callable[..., Any], arguments: dict[str, Any], finish: Callable[[Any], Any], wait: bool) -> Any:
-        return finish(function(**arguments)) if wait else Job(function, arguments, finish)
+        """A blocking call runs in Slicer's own process, unless that has no numba."""
+        from cardiacmotion.imaging.kernels import CAN_COMPILE
+
+        if wait and CAN_COMPILE:
+            return finish(function(**arguments))
+        job = Job(function, arguments, finish)
+        return job.wait() if wait else job
 
 
-def _corrected(result: Group) -> bool:
+def is_corrected(result: Group) -> bool:
     """The first release has it only in the description."""
     return bool(result.note("corrected")) or "The user corrected" in " ".join(result.note("description") or [])

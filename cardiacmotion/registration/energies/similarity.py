@@ -6,7 +6,7 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.cycle import laplacian
-from cardiacmotion.imaging.interpolation import compiled
+from cardiacmotion.imaging.kernels import compiled
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.registration.basis import displace, gather
 from cardiacmotion.registration.energies.energy import Energy, Hessian

@@ -41,7 +41,7 @@ class ApicalView:
         self._paint()
 
     def _export(self, folder: str) -> None:
-        self._combination.save(folder)
+        self.presenter.save(self._combination, folder)
 
     def _paint(self) -> None:
         """What is shown goes as soon as a view is changed, corrected or removed."""

@@ -8,7 +8,7 @@ from cardiacmotion.mrml.cohort_rows import adopt_stored_rows, in_scene, referenc
 from cardiacmotion.mrml.nodes import Group, Node, table_rows
 from cardiacmotion.scene.panels.study_presenter import StudyPresenter
 from cardiacmotion.scene.panels.text import _
-from cardiacmotion.settings import AtlasSettings, StatsSettings
+from cardiacmotion.settings import AtlasSettings, BatchSettings, StatsSettings
 from cardiacmotion.study.groups import usual_reference
 
 
@@ -63,7 +63,7 @@ class AtlasPresenter(StudyPresenter):
             self._add(group, result)
 
     def run_batch(self, manifest: str, folder: str) -> None:
-        job = self.logic.runBatch(self.cohort, manifest, folder, wait=False)
+        job = self.logic.runBatch(self.cohort, manifest, folder, wait=False, **self.settings(BatchSettings))
         self.start(job, lambda batch: self.set_value("batch", batch.describe()))
 
     def build(self) -> None:
@@ -110,21 +110,22 @@ class AtlasPresenter(StudyPresenter):
         for result in (result for result in self.logic.results() if result["wall"]):
             result["wall"].SetDisplayVisibility(False)
 
-    def compare(self) -> None:
-        self.logic.compareToAtlas(
+    def compare(self) -> Any:
+        comparison = self.logic.compareToAtlas(
             self.node("atlas"), self.node("result"), self.chosen_group, self.value("mix_modalities", False)
         )
-        self.present(Group(self.node("result")))
+        self.present(Group(self.node("result")), moved=False)
+        return comparison
 
     def simulate(self) -> None:
         inputs = map(self.node, ("sequence", "outline", "landmarks"))
         job = self.logic.simulate(
             self.node("atlas"), self.chosen_group, *inputs, self.value("reference_frame", 0), wait=False
         )
-        self.start(job, self.present)
+        self.start(job, self.choose_result)
 
-    def present(self, result: Group) -> None:
-        super().present(result)
+    def present(self, result: Group, moved: bool = True) -> None:
+        super().present(result, moved)
         if atlas := self.group("atlas"):
             atlas["wall"].SetDisplayVisibility(False)
 

@@ -9,7 +9,7 @@ import slicer
 from cardiacmotion.scene.panels.atlas_presenter import AtlasPresenter
 from cardiacmotion.scene.panels.text import _
 from cardiacmotion.scene.panels.view import View, ask_files, ask_folder, if_given
-from cardiacmotion.settings import AtlasSettings, StatsSettings
+from cardiacmotion.settings import AtlasSettings, BatchSettings, StatsSettings
 
 TENTHS = 10
 
@@ -28,6 +28,7 @@ class AtlasView:
     def _wire_cohort(self) -> None:
         ui, view, presenter = self.ui, self.view, self.presenter
         view.bind_settings(ui.atlasSettingsWidget.layout(), AtlasSettings)
+        view.bind_settings(ui.atlasSettingsWidget.layout(), BatchSettings)
         view.on_click(ui.addSceneButton, lambda: presenter.add_scene_results(ui.groupLineEdit.text), engine=False)
         ask = partial(ask_folder, _("A result, or a folder of results"))
         view.on_click(
@@ -90,6 +91,12 @@ class AtlasView:
         )
         view.on(ui.playMeanButton, "toggled(bool)", self._play, True)
         view.on_click(ui.compareButton, presenter.compare)
+        view.on_click(
+            ui.exportAtlasComparisonButton,
+            if_given(
+                partial(ask_folder, _("An empty folder")), lambda folder: presenter.save(presenter.compare(), folder)
+            ),
+        )
         view.on_click(ui.simulateButton, presenter.simulate)
 
     def _paint_cohort(self) -> None:
@@ -138,7 +145,8 @@ class AtlasView:
         ui.deviationSlider.setValue(round(TENTHS * presenter.value("deviations", 0)))
         ui.deviationLabel.setText(_("{value:+.1f} SD").format(value=presenter.value("deviations", 0)))
         ui.playMeanButton.setChecked(bool(atlas and atlas["browser"].GetPlaybackActive()))
-        ui.compareButton.setEnabled(result is not None and presenter.chosen_group is not None)
+        for button in (ui.compareButton, ui.exportAtlasComparisonButton):
+            button.setEnabled(result is not None and presenter.chosen_group is not None)
         ui.simulateButton.setEnabled(
             bool(presenter.node("sequence") and presenter.node("landmarks") and presenter.chosen_group)
         )

@@ -4,18 +4,39 @@ from importlib.metadata import distributions
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-REQUIREMENTS = Path(__file__).with_name("requirements.txt")
-BUNDLED = ("numpy", "scipy", "simpleitk", "pydicom", "vtk", "pillow", "packaging", "setuptools")
+import slicer
+
+from cardiacmotion.errors import InputError
+from cardiacmotion.scene import requirements as needs
+from cardiacmotion.scene.jobs import stop_idle_workers
+from cardiacmotion.scene.panels.text import _
+
+NAME = "CardiacMotion"
+
+
+def missing_packages() -> tuple[list[str], list[str]]:
+    """From Slicer's own Python, and from the worker's folder."""
+    import slicer.packaging
+
+    own, apart = needs.requirements()
+    has_worker = any(found.name == "numba" for found in distributions(path=[str(needs.WORKER_PACKAGES)]))
+    return [line for line in own if not slicer.packaging.pip_check(line)], [] if has_worker else apart
 
 
 def ensure_packages() -> None:
-    """Asks once. Slicer's own packages are held at their versions, so pip cannot replace one."""
-    import slicer.packaging
-
-    held = {found.name: found.version for found in distributions() if (found.name or "").lower() in BUNDLED}
+    """Asks first, unless Slicer runs with `--testing`. pip cannot replace a package of Slicer's own."""
+    own, apart = missing_packages()
+    if not own and not apart:
+        return
+    question = _("CardiacMotion needs to download and install some Python packages. Slicer's own stay as they are.")
+    if not slicer.util.confirmOkCancelDisplay(question, NAME, detailedText="\n".join(own + apart)):
+        raise InputError(_("That needs the packages to be installed."))
+    stop_idle_workers()  # Windows cannot replace a library that is loaded
     with TemporaryDirectory() as folder:
-        constraints = Path(folder, "constraints.txt")
-        constraints.write_text("".join(f"{name}=={version}\n" for name, version in held.items()), encoding="utf-8")
-        slicer.packaging.pip_ensure(
-            slicer.packaging.load_requirements(REQUIREMENTS), constraints, requester="CardiacMotion"
-        )
+        held = Path(folder, "constraints.txt")
+        versions = {found.name or "": found.version for found in distributions()}
+        held.write_text(needs.constraints(versions), encoding="utf-8")
+        slicer.packaging.pip_ensure(own, held, prompt_install=False, requester=NAME, skip_in_testing=False)
+    if apart:
+        options = [needs.WHEELS_ONLY, "--upgrade", "--target", str(needs.WORKER_PACKAGES)]
+        slicer.packaging.pip_install([*options, *apart], requester=NAME)

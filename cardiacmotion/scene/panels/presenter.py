@@ -13,7 +13,8 @@ from cardiacmotion.scene.jobs import Job
 class Presenter:
     def __init__(self, logic: Any) -> None:
         self.logic = logic
-        self.job: Job | None = None
+        self._running: Job | None = None
+        self._aside = False
         self._then: Callable[[Any], Any] = str
 
     @property
@@ -33,6 +34,18 @@ class Presenter:
         node = node.record if isinstance(node, Group) else node
         self.parameters.SetNodeReferenceID(role, node.GetID() if node else None)
 
+    def by_frame(self, role: str) -> dict[int, Node]:
+        """The nodes whose role is this one, followed by a frame's number."""
+        roles = map(self.parameters.GetNthNodeReferenceRole, range(self.parameters.GetNumberOfNodeReferenceRoles()))
+        frames = [int(number) for name, _, number in (text.rpartition(" ") for text in roles) if name == role]
+        return {frame: node for frame in sorted(frames) if (node := self.node(f"{role} {frame}"))}
+
+    def remove(self, role: str) -> None:
+        """From the scene."""
+        if node := self.node(role):
+            self.choose(role, None)
+            node.GetScene().RemoveNode(node)
+
     def value(self, name: str, default: Any = None) -> Any:
         text = self.parameters.GetParameter(name)
         return default if text in ("", "null") and default is not None else json.loads(text or "null")
@@ -50,18 +63,31 @@ class Presenter:
             return f"{str(error)[0].upper()}{str(error)[1:]}."
         return ""
 
-    def start(self, job: Job, then: Callable[[Any], Any] = str) -> None:
+    def start(self, job: Job, then: Callable[[Any], Any] = str, aside: bool = False) -> None:
+        """Work that is put `aside` leaves the panel free, and gives way to any other."""
         self.cancel()
-        self.job, self._then = job, then
+        self._running, self._then, self._aside = job, then, aside
+
+    def save(self, output: Any, folder: str) -> None:
+        self.start(self.logic.saveOutput(output, folder, wait=False))
+
+    @property
+    def job(self) -> Job | None:
+        """The one that the user is waiting for."""
+        return None if self._aside else self._running
+
+    @property
+    def is_working(self) -> bool:
+        return self._running is not None
 
     def poll(self) -> None:
-        job, self.job = self.job, None  # a job that fails is over too
+        job, self._running = self._running, None  # a job that fails is over too
         if job and job.poll():
             self._then(job.output)
         else:
-            self.job = job
+            self._running = job
 
     def cancel(self) -> None:
-        if self.job:
-            self.job.cancel()
-        self.job = None
+        if self._running:
+            self._running.cancel()
+        self._running = None

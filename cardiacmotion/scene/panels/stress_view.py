@@ -7,7 +7,8 @@ from cardiacmotion.errors import InputError, describe_failure
 from cardiacmotion.mrml.nodes import Node
 from cardiacmotion.reports.bullseye import PALETTES
 from cardiacmotion.scene.panels.charts import Bullseye
-from cardiacmotion.scene.panels.study_presenter import Shown, StudyPresenter
+from cardiacmotion.scene.panels.shown import Shown
+from cardiacmotion.scene.panels.study_presenter import StudyPresenter
 from cardiacmotion.scene.panels.text import _
 from cardiacmotion.scene.panels.view import View, ask_folder, if_given
 
@@ -24,13 +25,16 @@ class StressView:
         view.on_click(ui.exportComparisonButton, if_given(partial(ask_folder, _("An empty folder")), self._export))
         view.painters.append(self._paint)
 
+    def _comparison(self) -> Any:
+        return self.presenter.logic.compareResults([self.presenter.node(role) for role in ROLES], ["Rest", "Stress"])
+
     def _export(self, folder: str) -> None:
-        self.presenter.logic.compareResults([self.presenter.node(role) for role in ROLES]).save(folder)
+        self.presenter.save(self._comparison(), folder)
 
     def _changes(self) -> list[str]:
         """Whether each headline figure's change is real."""
         try:
-            return list(self.presenter.logic.compareResults(self._compared).verdicts())
+            return list(self._comparison().verdicts())
         except (InputError, ImportError) as error:  # a stored scene also opens where the packages are missing
             return [describe_failure(error)]
 

@@ -1,57 +1,63 @@
 """What the study part of both panels shows and does."""
 
+import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-from vtk.util.numpy_support import vtk_to_numpy
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from cardiacmotion.anatomy.landmarks import NAMES as LANDMARKS
 from cardiacmotion.anatomy.landmarks import needed_names
-from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.mrml import display
-from cardiacmotion.mrml.nodes import Group, Node, browser_of, is_a, place_points
+from cardiacmotion.mrml import database, display, views
+from cardiacmotion.mrml.nodes import Group, Node, browser_of, is_a, proxy_of
+from cardiacmotion.mrml.placing import place_points, stop_placing
+from cardiacmotion.scene.panels.corrections import OUTLINE, POINTS, Corrections
+from cardiacmotion.scene.panels.packages import missing_packages
 from cardiacmotion.scene.panels.presenter import Presenter
+from cardiacmotion.scene.panels.shown import Shown
 from cardiacmotion.scene.panels.text import _
 from cardiacmotion.settings import SETTINGS
 
+OTHER_OUTLINE = "outline of frame"
+ONE_STUDYS_SETTINGS = (
+    "reference_frame",
+    "modality",
+    "exclude_slices",
+    "display",
+    "ed_frame",
+    "es_frame",
+    "frame_time_ms",
+    "body_surface_m2",
+)
 
-@dataclass(frozen=True, eq=False)
-class Shown:
-    """One measure of a result, as its tables hold it."""
 
-    measure: str
-    values: Array
-    """(frames, 18): the segments, then the whole wall. NaN where there is none."""
-    first_frame: int
-    es_frame: int
-    poor: list[str]
-    intervals: dict[str, list[float]]
-    """At end-systole, by segment and for "global". An earlier release's result has none."""
+class Source(NamedTuple):
+    """Where an exam was read from. A path can name a patient, so it is not kept in the scene."""
 
-    @classmethod
-    def of(cls, result: Group, measure: str) -> "Shown":
-        summary, table = result.note("summary"), result["strain"] and result["strain"].GetTable()
-        values = np.full((summary["frames"], 18), np.nan)
-        if table and table.GetColumnByName(measure) and measure != "segment":
-            found = vtk_to_numpy(table.GetColumnByName(measure)).reshape(len(values), -1)
-            values[:, -found.shape[1] :] = found
-        elif measure in ("segment", "abnormality"):
-            values[:, :17] = np.array(range(1, 18) if measure == "segment" else result.note("abnormality"), float)
-        intervals = {name: row[measure] for name, row in (result.note("intervals") or {}).items() if measure in row}
-        return cls(measure, values, summary["first_frame"], summary["es_frame"], result.note("poor"), intervals)
+    paths: Any
+    series: Sequence[int] = ()
+    in_database: bool = False
 
-    def at(self, frame: int) -> Array:
-        return (
-            self.values[frame - self.first_frame]
-            if 0 <= frame - self.first_frame < len(self.values)
-            else np.full(18, np.nan)
-        )
+
+class Arrangement(NamedTuple):
+    """What the views are to show next, as `views.show_study` takes it."""
+
+    sequence: Node | None
+    result: Group | None = None
+    cuts: Sequence[Any] = ()
+    moved: bool = True
 
 
 class StudyPresenter(Presenter):
+    def __init__(self, logic: Any) -> None:
+        super().__init__(logic)
+        self.corrections = Corrections(self)
+        self.arrangement: Arrangement | None = None
+        self.source: Source | None = None
+        """Of the chosen exam, or of the last that could not be opened."""
+        self._sources: dict[Node, Source] = {}
+        self._cuts: Sequence[Any] = ()
+
     @property
     def kind(self) -> type[Any]:
         return SETTINGS[self.logic.method]
@@ -75,6 +81,16 @@ class StudyPresenter(Presenter):
             return _("Choose or open a sequence.")
         if sequence.GetNumberOfDataNodes() < 2 or not is_a(sequence.GetNthDataNode(0), "vtkMRMLScalarVolumeNode"):
             return _("The sequence must hold two or more volumes.")
+        if (
+            not self.value("view")
+            and (image := sequence.GetNthDataNode(0).GetImageData())
+            and 1 in image.GetDimensions()
+        ):
+            if database.study_of(sequence):
+                return _(
+                    "This is one slice of an exam. Press DICOM database… to open it whole, or set View to use it alone."
+                )
+            return _("This is one plane. Set View, under Advanced, to the view that it shows.")
         if self.value("reference_frame", 0) >= sequence.GetNumberOfDataNodes():
             return _("The outlined frame is past the end of the sequence.")
         if self._landmarks and (missing := self._unplaced()):
@@ -118,52 +134,110 @@ class StudyPresenter(Presenter):
             else _("All the landmarks are placed. Drag any that is wrong, then Apply.")
         )
 
-    def choose_sequence(self, sequence: Node | None) -> None:
-        """What was drawn on one study is never left chosen for another."""
+    def choose_sequence(
+        self, sequence: Node | None, outline: Node | None = None, landmarks: Node | None = None
+    ) -> None:
+        """What was drawn on one study is never left chosen, or shown, for another."""
         before = self.node("sequence")
         if before is sequence:
             return
         self.choose("sequence", sequence)
+        self.source = self._sources.get(sequence)
         if before is not None:
-            for role in ("outline", "landmarks", "regions", "handles"):
+            self._hide_inputs()
+            for role in ("outline", "landmarks", "regions", "points"):
                 self.choose(role, None)
-            for name in (
-                "reference_frame",
-                "modality",
-                "exclude_slices",
-                "display",
-                "ed_frame",
-                "es_frame",
-                "frame_time_ms",
-                "body_surface_m2",
-            ):
+            self.clear_other_outlines()
+            for name in ONE_STUDYS_SETTINGS:
                 self.parameters.UnsetParameter(name)
-        self.choose(
-            "result", next((found for found in self.logic.results() if sequence and found["images"] is sequence), None)
+        if outline or landmarks:
+            self.choose("outline", outline)
+            self.choose("landmarks", landmarks)
+        self.choose_result(
+            next((found for found in self.logic.results() if sequence and found["images"] is sequence), None)
         )
 
-    def open(self, paths: Any, series: Sequence[int] = ()) -> None:
-        job = self.logic.openSequence(paths, wait=False, view=self.value("view"), series=series)
-        self.start(job, self.choose_sequence)
+    def choose_result(self, result: Group | None) -> None:
+        self.corrections.discard()
+        if result and result["browser"]:
+            self.present(result)
+            self.logic.showFrame(result, result.note("summary")["es_frame"])
+        else:
+            self._show_only(result)
+            self._look_at_heart()
+
+    def delete_result(self) -> None:
+        self.logic.deleteResult(self.node("result"))
+        for role in ("outline", "landmarks"):
+            if node := self.node(role):
+                node.SetDisplayVisibility(True)
+        self.choose_result(None)
+
+    def _look_at_heart(self) -> None:
+        """The views turn to the heart's axes: at once by its landmarks, or else as soon as the heart is found."""
+        sequence = self.node("sequence")
+        image = sequence and proxy_of(sequence)
+
+        def turn(cuts: Sequence[Any]) -> None:
+            self._cuts, self.arrangement = cuts, Arrangement(sequence, cuts=cuts)
+
+        def found(cuts: Sequence[Any]) -> None:
+            if cuts and self.node("sequence") is sequence and not (self.node("result") or self.node("landmarks")):
+                turn(cuts)
+
+        turn(())
+        if not is_a(image, "vtkMRMLScalarVolumeNode") or self.value("view") or any(missing_packages()):
+            return
+        with contextlib.suppress(InputError):  # Apply says what is wrong
+            if self.can_draw:
+                turn(self.logic.findCuts(sequence, self.node("landmarks")))
+            elif not self.job:
+                self.start(self.logic.findCuts(sequence, wait=False), found, aside=True)
+
+    def open(self, source: Source, has_series: bool = True) -> None:
+        def opened(sequence: Node) -> None:
+            if has_series:
+                self._sources[sequence] = source
+            self.choose_sequence(sequence)
+
+        self.source = source if has_series else self.source
+        job = self.logic.openSequence(source.paths, wait=False, view=self.value("view"), series=source.series)
+        self.start(job, opened)
+
+    def open_files(self, paths: Sequence[str]) -> None:
+        from cardiacmotion.io.containers import is_export
+
+        self.open(Source(paths), is_export(Path(paths[0])))
+
+    def source_of(self, sequence: Node | None) -> Source | None:
+        """Of one that was opened here, or by Slicer's DICOM browser."""
+        if sequence not in self._sources and (study := sequence and database.study_of(sequence)):
+            return Source(self.logic.studyFiles(study), in_database=True)
+        return self._sources.get(sequence)
 
     @property
     def long_axes(self) -> list[Node]:
         return self.logic.longAxes(self.node("sequence")) if self.node("sequence") else []
 
-    def add_long_axis(self, view: Node | None) -> None:
-        if view:
-            self.logic.setLongAxes(self.node("sequence"), [*self.long_axes, view])
+    def set_long_axes(self, planes: Sequence[Node | None]) -> None:
+        self.logic.setLongAxes(self.node("sequence"), [plane for plane in planes if plane])
+        self.arrangement = Arrangement(self.node("sequence"), cuts=self._cuts)
 
     def open_long_axes(self, paths: Any) -> None:
-        self.start(self.logic.openLongAxes(self.node("sequence"), paths, wait=False))
+        job = self.logic.openLongAxes(self.node("sequence"), paths, wait=False)
+        self.start(job, lambda _: self.set_long_axes(self.long_axes))
+
+    def add_other_outline(self, outline: Node | None) -> None:
+        """It is that of the shown frame."""
+        if outline and (browser := browser_of(self.node("sequence"))):
+            self.choose(f"{OTHER_OUTLINE} {max(browser.GetSelectedItemNumber(), 0)}", outline)
+
+    def clear_other_outlines(self) -> None:
+        for frame in self.by_frame(OTHER_OUTLINE):
+            self.choose(f"{OTHER_OUTLINE} {frame}", None)
 
     def make_sample(self) -> None:
-        def chosen(nodes: tuple[Node, Node, Node]) -> None:
-            self.choose_sequence(nodes[0])
-            self.choose("outline", nodes[1])
-            self.choose("landmarks", nodes[2])
-
-        self.start(self.logic.createSample(wait=False), chosen)
+        self.start(self.logic.createSample(wait=False), lambda nodes: self.choose_sequence(*nodes))
 
     def use_shown_frame(self) -> None:
         if browser := self.node("sequence") and browser_of(self.node("sequence")):
@@ -184,14 +258,25 @@ class StudyPresenter(Presenter):
             self.choose("landmarks", self.logic.createLandmarks(self.value("view")))
         place_points(self.node("landmarks"))
 
+    def end_placing_if_done(self) -> None:
+        if self.can_draw:
+            stop_placing(self.logic.scene, self.node("landmarks"))
+
     def find_landmarks(self) -> None:
         """On end-diastole, unless an outline or the user has already chosen the frame."""
         frame = self.value("reference_frame", 0 if self.node("outline") else None)
         job = self.logic.findLandmarks(self.node("sequence"), wait=False, reference_frame=frame, **self._image_settings)
-        self.start(job, lambda found: self._review(*found))
+
+        def found(landmarks_and_frame: tuple[Node, int]) -> None:
+            self._review(*landmarks_and_frame)
+            if not self.node("result"):
+                self._look_at_heart()
+
+        self.start(job, found)
 
     def _review(self, landmarks: Node, frame: int) -> None:
         if before := self.node("landmarks"):
+            stop_placing(self.logic.scene, before)
             before.SetDisplayVisibility(False)
         self.choose("landmarks", landmarks)
         self.set_value("reference_frame", frame)
@@ -209,13 +294,13 @@ class StudyPresenter(Presenter):
         self.start(job, self._use_outline)
 
     def _use_outline(self, outline: Node) -> None:
-        self._discard("handles")
+        self.remove("handles")
         if before := self.node("outline"):
             before.SetDisplayVisibility(False)
         self.choose("outline", outline)
 
     def show_handles(self, shown: bool) -> None:
-        self._discard("handles")
+        self.remove("handles")
         if shown:
             self.show_reference()
             self.node("outline").SetDisplayVisibility(True)
@@ -227,67 +312,58 @@ class StudyPresenter(Presenter):
     def apply(self) -> None:
         if problem := self.why_not_apply():
             raise InputError(problem)
-        inputs = {role: self.node(role) for role in ("sequence", "outline", "regions")} | {"landmarks": self._landmarks}
+        stop_placing(self.logic.scene)
+        inputs = {role: self.node(role) for role in ("sequence", "outline", "points", "regions")}
+        inputs |= {"landmarks": self._landmarks, "labels_at": self.by_frame(OTHER_OUTLINE)}
 
         def analysed(result: Group) -> None:
             if frame := result.note("reference_frame"):  # it may have been found, not named
                 self.set_value("reference_frame", frame)
-            self.present(result)
             if not (inputs["outline"] or inputs["landmarks"]):
                 self._review(self.logic.copyLandmarks(result), frame)
+            self.choose_result(result)
 
         self.start(self.logic.analyse(**inputs, **self.settings(self.kind), wait=False), analysed)
 
-    def present(self, result: Group) -> None:
+    def present(self, result: Group, moved: bool = True) -> None:
         """The still outline is hidden, since it would hide the moving one."""
-        self._discard("handles")
-        for role in ("outline", "landmarks"):
-            if node := self.node(role):
-                node.SetDisplayVisibility(False)
+        self._hide_inputs()
+        self._show_only(result)
+        self.arrangement = Arrangement(result["images"], result, moved=moved)
+
+    def follow_frame(self, result: Group) -> None:
+        """What belongs to one frame shows only when the result stands on it."""
+        frame = display.shown_frame(result)
+        self.corrections.show(frame)
+        if (landmarks := self.node("landmarks")) and result["images"] is self.node("sequence"):
+            still = not result["browser"].GetPlaybackActive()
+            landmarks.SetDisplayVisibility(still and frame == self.value("reference_frame", 0))
+
+    def _hide_inputs(self) -> None:
+        stop_placing(self.logic.scene)
+        self.remove("handles")
+        for node in filter(
+            None, (self.node("outline"), self.node("landmarks"), *self.by_frame(OTHER_OUTLINE).values())
+        ):
+            node.SetDisplayVisibility(False)
+
+    def _show_only(self, result: Group | None) -> None:
         self.choose("result", result)
         for other in self.logic.results():
-            for role in ("wall", "segmentation"):
-                if other[role]:
-                    other[role].SetDisplayVisibility(other.record is result.record)
-
-    def start_fix(self, with_points: bool) -> Node:
-        """A node for the user to correct the shown frame in."""
-        result = Group(self.node("result"))
-        result["browser"].SetPlaybackActive(False)
-        frame, role = display.shown_frame(result), "fix points" if with_points else "fix outline"
-        if self.fixing and self.value("fix_frame") != frame:
-            raise InputError(
-                _("Update or discard the correction of frame {frame} first.").format(frame=self.value("fix_frame"))
-            )
-        self.set_value("fix_frame", frame)
-        if self.node(role) is None and with_points:
-            self.choose(role, result.scene.AddNewNodeByClass("vtkMRMLMarkupsFiducialNode", "Fix"))
-        elif self.node(role) is None:
-            self.choose(role, self.logic.copyContours(result, frame))
-        if with_points:
-            place_points(self.node(role))
-        return self.node(role)
-
-    @property
-    def fixing(self) -> bool:
-        return bool(self.node("fix points") or self.node("fix outline"))
-
-    def discard_fix(self) -> None:
-        self._discard("fix points")
-        self._discard("fix outline")
+            chosen = result is not None and other.record is result.record
+            for node in filter(None, (other["wall"], other["segmentation"])):
+                node.SetDisplayVisibility(chosen)
+            for _image, contours in views.fitted_views(other):
+                contours.SetDisplayVisibility(False)  # arranging shows each in its own view
 
     def update(self) -> None:
         def corrected(result: Group) -> None:
-            self.discard_fix()
-            self.present(result)
+            self.corrections.discard()
+            self.present(result, moved=False)
 
-        fixes = self.node("fix points"), self.node("fix outline")
-        self.start(self.logic.correct(self.node("result"), self.value("fix_frame"), *fixes, wait=False), corrected)
-
-    def _discard(self, role: str) -> None:
-        if node := self.node(role):
-            self.choose(role, None)
-            node.GetScene().RemoveNode(node)
+        stop_placing(self.logic.scene)
+        fixes = {"through": self.corrections.waiting(POINTS), "labels_at": self.corrections.waiting(OUTLINE)}
+        self.start(self.logic.correct(self.node("result"), wait=False, **fixes), corrected)
 
     def _unplaced(self) -> list[str]:
         points: Any = self.node("landmarks")

@@ -4,17 +4,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import qt
 import slicer
 
 from cardiacmotion.formatting import figure_text, interval_text
-from cardiacmotion.mrml import display
-from cardiacmotion.mrml.nodes import Group, Node, browser_of, is_a
+from cardiacmotion.mrml import display, views
+from cardiacmotion.mrml.nodes import Group, Node, browser_of, is_a, proxy_of
+from cardiacmotion.mrml.placing import stop_placing
 from cardiacmotion.reports.bullseye import PALETTES, measure_title
 from cardiacmotion.scene.panels.charts import Bullseye, Curves
-from cardiacmotion.scene.panels.series_view import SeriesView
-from cardiacmotion.scene.panels.study_presenter import Shown, StudyPresenter
+from cardiacmotion.scene.panels.corrections import OUTLINE, POINTS
+from cardiacmotion.scene.panels.dicom_view import DicomView
+from cardiacmotion.scene.panels.shown import Shown
+from cardiacmotion.scene.panels.study_presenter import OTHER_OUTLINE, Arrangement, Source, StudyPresenter
 from cardiacmotion.scene.panels.text import _
 from cardiacmotion.scene.panels.view import View, ask_files, ask_folder, if_given
+
+SETTLE_MS = 50
 
 
 class StudyView:
@@ -24,34 +30,41 @@ class StudyView:
         self.ui = view.load(str(Path(__file__).with_name("Study.ui")), layout)
         self.status = view.load(str(Path(__file__).with_name("Progress.ui")), status_layout)
         self._shown: Shown | None = None
-        self._seen: tuple[Node | None, ...] = (None, None)
+        self._playing: Node | None = None
         self._bullseye = Bullseye(self.ui.bullseyeView, partial(view.act, self._highlight))
         self._curves = Curves(self.ui.curvesView)
-        self._series = SeriesView(view, presenter, self.ui)
+        self._dicom = DicomView(view, presenter, self.ui)
         self._wire_inputs()
         self._wire_result()
-        view.painters += [self._paint_inputs, self._paint_progress, self._paint_result]
+        view.painters += [self._paint_inputs, self._paint_progress, self._paint_result, self._paint_views]
 
     def _wire_inputs(self) -> None:
         ui, view, presenter = self.ui, self.view, self.presenter
         view.bind_node(ui.sequenceSelector, "sequence", presenter.choose_sequence)
         ui.sequenceSelector.addAttribute("vtkMRMLSequenceNode", "DataNodeClassName", "vtkMRMLScalarVolumeNode")
-        for role in ("landmarks", "outline", "regions"):
+        for role in ("landmarks", "outline", "regions", "points"):
             view.bind_node(getattr(ui, f"{role}Selector"), role)
+        view.on(ui.otherOutlineSelector, "nodeActivated(vtkMRMLNode*)", presenter.add_other_outline)
+        view.on_click(ui.clearOtherOutlinesButton, presenter.clear_other_outlines, engine=False)
         view.bind_settings(ui.settingsWidget.layout(), presenter.kind, ("reference_frame",))
         view.on_click(
             ui.openFilesButton,
-            if_given(partial(ask_files, _("A 4D file, a zip, or a file for each frame")), presenter.open),
+            if_given(partial(ask_files, _("A 4D file, a zip, or a file for each frame")), presenter.open_files),
         )
-        view.on_click(ui.openFolderButton, if_given(partial(ask_folder, _("A DICOM folder")), presenter.open))
+        view.on_click(
+            ui.openFolderButton,
+            if_given(partial(ask_folder, _("A DICOM folder")), lambda folder: presenter.open(Source(folder))),
+        )
         ui.longAxisSelector.addAttribute("vtkMRMLSequenceNode", "DataNodeClassName", "vtkMRMLScalarVolumeNode")
-        view.on(ui.longAxisSelector, "nodeActivated(vtkMRMLNode*)", presenter.add_long_axis)
+        view.on(
+            ui.longAxisSelector,
+            "nodeActivated(vtkMRMLNode*)",
+            lambda plane: presenter.set_long_axes([*presenter.long_axes, plane]),
+        )
         view.on_click(
             ui.openLongAxesButton, if_given(partial(ask_files, _("A file for each view")), presenter.open_long_axes)
         )
-        view.on_click(
-            ui.clearLongAxesButton, lambda: self.logic.setLongAxes(presenter.node("sequence"), []), engine=False
-        )
+        view.on_click(ui.clearLongAxesButton, partial(presenter.set_long_axes, []), engine=False)
         view.on_click(ui.sampleButton, presenter.make_sample)
         view.on(ui.referenceSpinBox, "valueChanged(int)", self._set_reference)
         view.on_click(ui.shownFrameButton, presenter.use_shown_frame, engine=False)
@@ -66,11 +79,15 @@ class StudyView:
     def _wire_result(self) -> None:
         ui, view, presenter, logic = self.ui, self.view, self.presenter, self.logic
         result = partial(presenter.node, "result")
-        view.bind_node(ui.resultSelector, "result", self._choose_result, "result")
+        view.bind_node(
+            ui.resultSelector, "result", lambda record: presenter.choose_result(record and Group(record)), "result"
+        )
+        view.on_click(ui.deleteResultButton, self._delete_result, engine=False)
         view.on_click(
             ui.openResultButton,
             if_given(
-                partial(ask_folder, _("A result folder")), lambda folder: presenter.present(logic.openResult(folder))
+                partial(ask_folder, _("A result folder")),
+                lambda folder: presenter.start(logic.openResult(folder, wait=False), presenter.choose_result),
             ),
         )
         view.on(
@@ -96,10 +113,12 @@ class StudyView:
             ),
         )
         view.on_click(ui.worstButton, lambda: logic.showWorstFrame(result()), engine=False)
-        view.on_click(ui.fixPointsButton, partial(presenter.start_fix, True), engine=False)
-        view.on_click(ui.fixOutlineButton, lambda: self._edit(presenter.start_fix(False)))
+        view.on_click(ui.fixPointsButton, partial(presenter.corrections.begin, POINTS), engine=False)
+        view.on_click(
+            ui.fixOutlineButton, lambda: self._edit(presenter.corrections.begin(OUTLINE), Group(result())["images"])
+        )
         view.on_click(ui.updateButton, presenter.update)
-        view.on_click(ui.discardButton, presenter.discard_fix, engine=False)
+        view.on_click(ui.discardButton, presenter.corrections.discard, engine=False)
 
     def _paint_inputs(self) -> None:
         ui, presenter = self.ui, self.presenter
@@ -109,6 +128,7 @@ class StudyView:
             "landmarks", landmarks, [markups.PointPositionDefinedEvent, markups.PointPositionUndefinedEvent]
         )
         self.view.watch("handles", handles, [markups.PointEndInteractionEvent], partial(self.view.act, presenter.drag))
+        presenter.end_placing_if_done()
         problem, idle = presenter.why_not_apply(), presenter.job is None
         ui.applyButton.setEnabled(not problem)
         ui.applyButton.setToolTip(problem or _("Track the wall through the cycle, and measure it."))
@@ -124,6 +144,14 @@ class StudyView:
         ui.longAxesLabel.setText(
             "\n".join(view.GetName() for view in presenter.long_axes) or _("None: GLS is then less certain.")
         )
+        others = presenter.by_frame(OTHER_OUTLINE)
+        ui.otherOutlineSelector.setCurrentNode(None)
+        ui.otherOutlinesWidget.setEnabled(sequence is not None)
+        ui.otherOutlinesLabel.setText("\n".join(f"{frame}: {node.GetName()}" for frame, node in others.items()))
+        ui.otherOutlinesLabel.setVisible(bool(others))
+        own = [result[f"long axis {n} frames"] for result in self.logic.results() for n in range(1, len(views.SLICES))]
+        for selector in (ui.sequenceSelector, ui.longAxisSelector):
+            selector.sortFilterProxyModel().hiddenNodeIDs = [node.GetID() for node in own if node]
         for button in (ui.findButton, ui.placeButton):
             button.setEnabled(sequence is not None)
         ui.drawButton.setEnabled(presenter.can_draw)
@@ -141,12 +169,18 @@ class StudyView:
         ui, presenter, result = self.ui, self.presenter, self.presenter.group("result")
         self._shown = shown = presenter.shown
         self.view.watch("browser", result and result["browser"], ["ModifiedEvent"], self._paint_frame)
-        self._follow(result["images"] if result else presenter.node("sequence"), presenter.node("result"))
         ui.resultWidget.setVisible(result is not None)
-        for widget in (ui.exportButton, ui.exportFiguresButton, ui.correctCollapsibleButton):
-            widget.setEnabled(result is not None and presenter.job is None)
-        for button in (ui.updateButton, ui.discardButton):
-            button.setEnabled(presenter.fixing)
+        idle, frames = presenter.job is None, presenter.corrections.frames
+        for widget in (ui.resultSelector, ui.openResultButton):
+            widget.setEnabled(idle)
+        for widget in (ui.deleteResultButton, ui.exportWidget):
+            widget.setEnabled(idle and presenter.node("result") is not None)
+        ui.exportWidget.setVisible(presenter.node("result") is not None)
+        ui.correctCollapsibleButton.setEnabled(idle and result is not None)
+        for widget in (ui.updateButton, ui.discardButton):
+            widget.setEnabled(bool(frames))
+        ui.waitingLabel.setText(_("Frames to update: {frames}").format(frames=", ".join(map(str, frames))))
+        ui.waitingLabel.setVisible(bool(frames))
         if result is None or shown is None:
             return
         measures = display.measures_of(result)
@@ -158,7 +192,7 @@ class StudyView:
             bool(result["trajectories"] and result["trajectories"].GetDisplayVisibility())
         )
         self._paint_text(result)
-        self._curves.show(shown.values, result.note("segment"), PALETTES.get(shown.measure, PALETTES["quality"]).digits)
+        self._curves.show(shown, result.note("segment"))
         self._paint_frame()
 
     def _paint_text(self, result: Group) -> None:
@@ -177,13 +211,15 @@ class StudyView:
         if result is None or shown is None:
             return
         frame, chosen, browser = display.shown_frame(result), result.note("segment"), result["browser"]
+        self.presenter.follow_frame(result)
         palette, values = PALETTES.get(shown.measure, PALETTES["quality"]), shown.at(frame)
         self._bullseye.show(values, palette, shown.poor, chosen)
-        caption = _("frame {frame}, segment {segment}: {value}") if chosen else _("frame {frame}, whole wall: {value}")
+        caption = _("Frame {frame}, segment {segment}: {value}") if chosen else _("Frame {frame}, whole wall: {value}")
         value = figure_text(values[(chosen or 18) - 1], palette.digits + 1)
         if frame == shown.es_frame and (ends := shown.intervals.get(str(chosen or "global"))):
             value += f" ({interval_text(ends)})"
-        self._curves.point_at(frame - shown.first_frame, caption.format(frame=frame, segment=chosen, value=value))
+        self._curves.point_at(frame - shown.first_frame)
+        ui.captionLabel.setText(caption.format(frame=frame, segment=chosen, value=value))
         for widget in (ui.frameSlider, ui.playButton):
             widget.blockSignals(True)
         ui.frameSlider.setRange(shown.first_frame, shown.first_frame + len(shown.values) - 1)
@@ -192,17 +228,31 @@ class StudyView:
         for widget in (ui.frameSlider, ui.playButton):
             widget.blockSignals(False)
 
-    def _follow(self, sequence: Node | None, record: Node | None) -> None:
-        """Bring a newly chosen study into the views."""
-        browser = sequence and browser_of(sequence)
-        if browser and sequence is not self._seen[0]:
-            slicer.util.setSliceViewerLayers(
-                background=browser.GetProxyNode(sequence), fit=True, rotateToVolumePlane=True
-            )
+    def _paint_views(self) -> None:
+        presenter, sequence = self.presenter, self.presenter.node("sequence")
+        self.view.watch("beat", sequence and browser_of(sequence), ["ModifiedEvent"], self._follow_beat)
+        if (browser := presenter.browser) and browser is not self._playing:
             slicer.modules.sequences.showSequenceBrowser(browser)
-        if record and record is not self._seen[1]:
+        self._playing = browser
+        if (arrangement := presenter.arrangement) is None:
+            return
+        presenter.arrangement = None
+        views.show_study(*arrangement)
+        self._follow_beat()
+        if arrangement.moved:
+            qt.QTimer.singleShot(SETTLE_MS, partial(self._fit_views, arrangement))
+
+    @staticmethod
+    def _fit_views(arrangement: Arrangement) -> None:
+        """Again, now that the new layout's views have their sizes."""
+        views.show_study(*arrangement)
+        if (result := arrangement.result) and result.scene and result["wall"]:
             slicer.util.resetThreeDViews()
-        self._seen = sequence, record
+            views.face_heart(result)
+
+    def _follow_beat(self) -> None:
+        if sequence := self.presenter.node("sequence"):
+            views.follow_beat(sequence)
 
     def _slide(self, frame: int) -> None:
         if result := self.presenter.group("result"):
@@ -213,9 +263,9 @@ class StudyView:
         if result and "segment" in display.measures_of(result):
             self.logic.highlightSegment(result, segment)
 
-    def _choose_result(self, record: Node | None) -> None:
-        self.presenter.discard_fix()
-        self.presenter.present(Group(record)) if record else self.presenter.choose("result", None)
+    def _delete_result(self) -> None:
+        if slicer.util.confirmOkCancelDisplay(_("Delete this result, with its corrections? Its images stay.")):
+            self.presenter.delete_result()
 
     def _set_reference(self, frame: int) -> None:
         self.presenter.set_value("reference_frame", frame)
@@ -224,12 +274,14 @@ class StudyView:
     def _edit_outline(self) -> None:
         self.presenter.show_handles(False)
         self.presenter.show_reference()
-        self._edit(self.presenter.node("outline"))
+        self._edit(self.presenter.node("outline"), self.presenter.node("sequence"))
 
-    def _edit(self, outline: Node) -> None:
+    def _edit(self, outline: Node, sequence: Node | None) -> None:
+        """The editor is given its nodes before it is entered, or it would take the scene's first segmentation."""
+        stop_placing(outline.GetScene())
         outline.SetDisplayVisibility(True)
+        widget = slicer.util.getModuleWidget("SegmentEditor")
+        widget.selectParameterNode()  # closing a scene leaves it without one
+        widget.editor.setSegmentationNode(outline)
+        widget.editor.setSourceVolumeNode(sequence and proxy_of(sequence))
         slicer.util.selectModule("SegmentEditor")
-        editor, sequence = slicer.util.getModuleWidget("SegmentEditor").editor, self._seen[0]
-        editor.setSegmentationNode(outline)
-        if browser := sequence and browser_of(sequence):
-            editor.setSourceVolumeNode(browser.GetProxyNode(sequence))

@@ -1,6 +1,7 @@
 """The wiring that every panel needs: errors, polling, and following the scene."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from functools import partial
 from typing import Any
@@ -8,10 +9,12 @@ from typing import Any
 import qt
 import slicer
 
-from cardiacmotion.mrml.nodes import Node
+from cardiacmotion.errors import InputError
+from cardiacmotion.mrml.nodes import KIND, Node
+from cardiacmotion.scene.failures import safe_error
 from cardiacmotion.scene.panels.packages import ensure_packages
 from cardiacmotion.scene.panels.presenter import Presenter
-from cardiacmotion.scene.panels.text import _
+from cardiacmotion.scene.panels.text import _, in_panel_words, setting_title
 from cardiacmotion.settings import value_type
 
 POLL_MS = 100
@@ -76,12 +79,12 @@ class View:
         if self._filling:
             return
         try:
-            with slicer.util.tryWithErrorDisplay(_("CardiacMotion could not do that."), waitCursor=True):
+            with _showing_errors(_("CardiacMotion could not do that."), wait_cursor=True):
                 if engine:
                     ensure_packages()
                 action(*arguments)
         finally:
-            (self._timer.start if self.presenter.job else self._timer.stop)()
+            (self._timer.start if self.presenter.is_working else self._timer.stop)()
             self.refresh()
 
     def on(self, widget: Any, signal: str, action: Callable[..., Any], engine: bool = False) -> None:
@@ -94,7 +97,7 @@ class View:
     def bind_node(self, selector: Any, role: str, choose: Callable[[Node], Any] | None = None, kind: str = "") -> None:
         """With a `kind`, the selector lists only our own records or tables of that kind."""
         if kind:
-            selector.addAttribute(selector.nodeTypes[0], "CardiacMotion.kind", kind)
+            selector.addAttribute(selector.nodeTypes[0], KIND, kind)
         self.on(selector, "nodeActivated(vtkMRMLNode*)", choose or partial(self.presenter.choose, role))
         self.painters.append(lambda: selector.setCurrentNode(self.presenter.node(role)))
 
@@ -120,7 +123,7 @@ class View:
                 widget, fill = self._number_box(setting, store), "setValue"
             widget.setObjectName(name)
             widget.setToolTip(_(setting.metadata["meaning"]))
-            layout.addRow(_(setting_title(name)), widget)
+            layout.addRow(_(setting_title(name)) + ":", widget)
             self.painters.append(partial(self._fill_setting, widget, fill, setting))
 
     def _number_box(self, setting: Any, store: Callable[[Any], Any]) -> Any:
@@ -149,12 +152,23 @@ class View:
     def _poll(self) -> None:
         self._timer.stop()  # an error's dialog runs the event loop, which must not poll again
         try:
-            with slicer.util.tryWithErrorDisplay(_("CardiacMotion could not finish.")):
+            with _showing_errors(_("CardiacMotion could not finish.")):
                 self.presenter.poll()
         finally:
-            if self.presenter.job:
+            if self.presenter.is_working:
                 self._timer.start()
             self.refresh()
+
+
+@contextmanager
+def _showing_errors(title: str, wait_cursor: bool = False) -> Iterator[None]:
+    """Slicer logs each error that it shows, with its causes. So it is given one that quotes nothing."""
+    with slicer.util.tryWithErrorDisplay(title, waitCursor=wait_cursor):
+        try:
+            yield
+        except Exception as error:
+            shown = safe_error(error)
+            raise (InputError(in_panel_words(str(shown))) if isinstance(shown, InputError) else shown) from None
 
 
 def _store_text(store: Callable[[Any], Any], text: str) -> None:
@@ -163,11 +177,6 @@ def _store_text(store: Callable[[Any], Any], text: str) -> None:
 
 def _store_choice(store: Callable[[Any], Any], choices: tuple[str, ...], text: str) -> None:
     store(text if text in choices else None)
-
-
-def setting_title(name: str) -> str:
-    words = {"ed": "end-diastolic", "es": "end-systolic", "ms": "(ms)", "m2": "(m²)"}
-    return " ".join(words.get(word, word) for word in name.split("_")).capitalize() + ":"
 
 
 def ask_folder(title: str) -> str:

@@ -1,0 +1,32 @@
+"""Compiles the inner loops.
+
+Slicer on a Mac cannot hold numba beside its own numpy. The engine still imports there, to read and show what its worker
+computes.
+"""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from cardiacmotion.errors import InputError
+
+try:
+    import numba
+except ImportError:
+    numba = None  # type: ignore[assignment]
+
+CAN_COMPILE = numba is not None
+
+
+def compiled(kernel: Callable[..., Any]) -> Any:
+    """Its machine code is kept beside the source, or else in the user's cache. With neither, each run compiles it."""
+    if not CAN_COMPILE:
+        return _refuse
+    dispatcher = numba.njit(nogil=True, fastmath=True, error_model="numpy")(kernel)
+    with contextlib.suppress(RuntimeError):
+        dispatcher.enable_caching()
+    return dispatcher
+
+
+def _refuse(*_: Any) -> NoReturn:
+    raise InputError("this call needs numba, which this Python lacks. In Slicer on a Mac, use the module's logic")
