@@ -56,11 +56,17 @@ def choose(cines: list[Cine], chosen: bool) -> Choice:
 
 def read_planes(planes: list[Plane], pixels_of: Pixels, planar: bool, chosen: bool) -> View:
     """One plane if `planar`. `chosen` says that the user has named these series."""
+    return read_stack(planes, pixels_of, planar, chosen)[0]
+
+
+def read_stack(planes: list[Plane], pixels_of: Pixels, planar: bool, chosen: bool) -> tuple[View, Stack]:
+    """That view, and the images that it is made of."""
     if not (cines := cines_of([plane for plane in planes if plane.kind != PHASE], chosen)):
         raise InputError("the images are phase images, as of flow; export the cine")
     if planar:
         check_ordered(cine := choose_plane(cines))
-        return replace(assemble(lone_slice(cine, cine.moments), pixels_of), notes=tuple(_on_frames([cine])))
+        stack = lone_slice(cine, cine.moments)
+        return replace(assemble(stack, pixels_of), notes=tuple(_on_frames([cine]))), stack
     choice = choose(cines, chosen)
     view, long_axes = assemble(choice.stack, pixels_of), []
     notes = describe(choice) + [ONLY_CHOSEN] * chosen
@@ -72,7 +78,7 @@ def read_planes(planes: list[Plane], pixels_of: Pixels, planar: bool, chosen: bo
             continue
         notes += [f"Files are missing from {series_name([cine])}; those frames are interpolated."] * bool(plane.flaws)
         long_axes.append(replace(plane, source=series_name([cine]), flaws={}))
-    return replace(view, notes=tuple(notes), long_axes=tuple(long_axes))
+    return replace(view, notes=tuple(notes), long_axes=tuple(long_axes)), choice.stack
 
 
 def describe(choice: Choice) -> list[str]:

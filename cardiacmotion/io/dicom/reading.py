@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pydicom
@@ -11,12 +12,21 @@ from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid
 from cardiacmotion.imaging.planes import GIVE_VIEW
 from cardiacmotion.imaging.sequence import believable_times, check_size
 from cardiacmotion.imaging.view import View
-from cardiacmotion.io.dicom.exams import read_planes
+from cardiacmotion.io.dicom.exams import read_stack
 from cardiacmotion.io.dicom.pixels import stored_pixels
 from cardiacmotion.io.dicom.planes import OUTLINES, decoding, planes_of
+from cardiacmotion.io.dicom.slices import Stack
 from cardiacmotion.io.dicom.ultrasound import read_clip
 
 PHILIPS_SLICES, PHILIPS_SLICE_CM = (0x3001, 0x1001), (0x3001, 0x1003)
+
+
+class Reading(NamedTuple):
+    view: View
+    files: list[Path]
+    """Of the series that the view is from, with any copies and repeats, and without the long-axis views."""
+    stack: Stack | None = None
+    """A clip of ultrasound has none."""
 
 
 def read_headers(paths: Iterable[Path]) -> Iterator[tuple[Path, pydicom.Dataset, int]]:
@@ -34,6 +44,10 @@ def check_series(wanted: Collection[int], present: Collection[int]) -> None:
 
 
 def read_dicom(paths: list[Path], planar: bool = False, series: Collection[int] = ()) -> View:
+    return read_with_sources(paths, planar, series).view
+
+
+def read_with_sources(paths: list[Path], planar: bool, series: Collection[int]) -> Reading:
     """Images that are not part of the sequence are passed over, and so is any series but those that are named."""
     planes, cartesian, ultrasound, numbers, outlines = [], [], [], set(), False
     for path, header, number in read_headers(paths):
@@ -50,10 +64,10 @@ def read_dicom(paths: list[Path], planar: bool = False, series: Collection[int] 
         raise InputError(f"there are {len(cartesian)} 3D echo clips among the DICOM files; give the file of one")
     if cartesian:
         with decoding():
-            return _philips_cartesian(cartesian[0])
+            return Reading(_philips_cartesian(cartesian[0]), cartesian)
     if ultrasound and planar and not planes:
         with decoding():
-            return read_clip(ultrasound)
+            return Reading(read_clip(ultrasound), [path for path, _ in ultrasound])
     if ultrasound and not planes:
         raise InputError(
             "the ultrasound DICOM is a 2D clip, or keeps its volumes in the vendor's closed format. For a 2D clip, "
@@ -63,7 +77,9 @@ def read_dicom(paths: list[Path], planar: bool = False, series: Collection[int] 
     if not planes:
         advice = "; a segmentation or a structure set goes with --labels" * outlines
         raise InputError("no DICOM slices were found: the files hold no grey images with a position" + advice)
-    return read_planes(planes, stored_pixels, planar, bool(series))
+    view, stack = read_stack(planes, stored_pixels, planar, bool(series))
+    used = {(plane.study, plane.series) for cine in stack.cines for plane in cine.planes}
+    return Reading(view, sorted({plane.path for plane in planes if (plane.study, plane.series) in used}), stack)
 
 
 def _philips_cartesian(path: Path) -> View:
