@@ -82,14 +82,15 @@ class Plane:
 def decoding() -> Iterator[None]:
     """pydicom's warnings, errors and log quote header values, which can identify a patient, so none is passed on.
 
-    Only what it logs on this thread, within the block, is dropped.
+    Nor is highdicom's log, which has UIDs. Only what they log on this thread, within the block, is dropped.
     """
-    thread = threading.get_ident()
+    thread, loggers = threading.get_ident(), (pydicom.config.logger, logging.getLogger("highdicom.base"))
 
     def from_elsewhere(record: logging.LogRecord) -> bool:
         return record.thread != thread
 
-    pydicom.config.logger.addFilter(from_elsewhere)
+    for logger in loggers:
+        logger.addFilter(from_elsewhere)
     try:
         with warnings.catch_warnings(action="ignore"), pydicom.config.disable_value_validation():
             yield
@@ -98,7 +99,8 @@ def decoding() -> Iterator[None]:
     except Exception:
         raise InputError("a DICOM file is unreadable or truncated, or cannot be decoded") from None
     finally:
-        pydicom.config.logger.removeFilter(from_elsewhere)
+        for logger in loggers:
+            logger.removeFilter(from_elsewhere)
 
 
 def planes_of(path: Path, header: pydicom.Dataset) -> list[Plane]:
