@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from cardiacmotion.api.comparisons import combine as combine
     from cardiacmotion.api.comparisons import compare as compare
     from cardiacmotion.api.comparisons import markers as markers
+    from cardiacmotion.api.dicom import to_dicom as to_dicom
     from cardiacmotion.api.loading import load as load
     from cardiacmotion.api.outlines import find_landmarks as find_landmarks
     from cardiacmotion.api.outlines import outline as outline
@@ -48,6 +49,7 @@ _MODULES = {
     "series": "series",
     "simulate_from_atlas": "atlases",
     "stats": "statistics",
+    "to_dicom": "dicom",
     "track": "results",
 }
 __all__ = ["InputError", *_MODULES]

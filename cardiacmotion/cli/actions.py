@@ -42,6 +42,13 @@ def export(result: Path, out: Path) -> None:
     ResultOutput.of(load_result(result)).export(out)
 
 
+def to_dicom(out: Path, **options: Any) -> None:
+    from cardiacmotion.api.dicom import export_notes
+
+    names = ", ".join(path.name for path in cardiacmotion.to_dicom(out=out, **options))
+    finish([f"Wrote {names}. They name the patient, as the images do.", *export_notes(out)])
+
+
 def batch(out: Path, **options: Any) -> int:
     cohort = cardiacmotion.batch(out=out, progress=show_progress, tell=show_line, **options)
     finish(cohort.describe())

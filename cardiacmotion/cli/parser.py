@@ -77,6 +77,12 @@ def build_parser() -> argparse.ArgumentParser:
     command = _command(commands, "export", "save a result's figures as SVG, and its beat as a movie")
     command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
 
+    command = _command(commands, "to-dicom", "write a result as DICOM SEG and a structured report", "to_dicom")
+    command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
+    meaning = "the result's own exam: a folder, a zip, a DICOMDIR, or its files"
+    command.add_argument("dicom", nargs="+", type=Path, metavar="DICOM", help=meaning)
+    _series(command)
+
     command = _command(commands, "batch", "run the subjects of a manifest")
     meaning = "columns subject,method,sequence,labels,landmarks,reference_frame,group, and any setting"
     command.add_argument("manifest", type=Path, metavar="MANIFEST.csv", help=meaning)
