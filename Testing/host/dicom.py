@@ -77,7 +77,7 @@ def loaded_as_slice(images, headers):
     ]
     for frame, header in zip(frames, headers, strict=True):
         frame.SetAttribute("DICOM.instanceUIDs", header.SOPInstanceUID)
-        frame.SetAttribute("DICOM.triggerTime", str(header.TriggerTime))
+        frame.SetAttribute("DICOM.triggerTime", str(header.get("TriggerTime", "")))
     return _sequence(frames, "instance number")
 
 

@@ -1,12 +1,17 @@
 """Exams that came through Slicer's DICOM browser."""
 
+import sys
+import types
+
 import numpy as np
 import pytest
 import slicer
 
+from cardiacmotion.mrml.outline_nodes import add_outline
 from cardiacmotion.mrml.reading import read_sequence_node
+from Testing import studies
 from Testing.host import dicom
-from Testing.io.dicom_files import IDENTIFIERS, write_cine
+from Testing.io.dicom_files import IDENTIFIERS, screen_of, ultrasound, write_cine
 
 
 @pytest.mark.parametrize("tag", ["TriggerTime", "AcquisitionTime", "EchoTime"])
@@ -48,7 +53,30 @@ def test_one_slice_leads_to_its_whole_study(panel, scene, pair, tmp_path, monkey
     atlas.click("openStudy")
     opened = read_sequence_node(atlas.presenter.node("sequence"))
     assert np.array_equal(opened.frame(1).at(pair[0].grid.points_lps()), voxels[1])
+
+    monkeypatch.setitem(sys.modules, "ctk", types.SimpleNamespace(ctkDICOMIndexer=dicom.Database))
+    atlas.pick("outline", add_outline(scene, pair[1]))
+    atlas.click("apply")
+    atlas.click("exportDicom", tmp_path / "archive")
+    added = [header for header in database.headers.values() if header.Modality != "MR"]
+    assert sorted((h.Modality, h.StudyInstanceUID) for h in added) == [("SEG", "1.2.3")] * 2 + [("SR", "1.2.3")]
+    assert "report.dcm" in slicer.util.infoDisplay.call_args[0][0]
     scene.SetSaveToXMLString(True)
     scene.Commit()
     scene.SetSaveToXMLString(False)
     assert not any(text in scene.GetSceneXMLString() for text in (*IDENTIFIERS, str(tmp_path)))
+
+
+def test_the_loaded_one_of_an_echo_studys_clips_is_opened(panel, scene, echo, tmp_path, monkeypatch):
+    flow, clip = panel("CardiacFlowTracking"), studies.plane(echo)[0]
+    for frames in (4, 6):
+        data = ultrasound(screen_of(clip.voxels[:frames, 0]), 0.6, "rgb")
+        data.SeriesInstanceUID = "1.2.3.4"
+        data.save_as(tmp_path / str(frames), enforce_file_format=True)
+    monkeypatch.setattr(slicer, "dicomDatabase", dicom.Database(tmp_path), raising=False)
+    dicom.loaded_as_slice(clip.part(range(6)), [data] * 6)
+    flow.ui.view.setCurrentText("4ch")
+    flow.click("database")
+    assert flow.ui.studyList.item(0).text() == "Loaded clip: Loaded"
+    flow.click("openStudy")
+    assert flow.presenter.node("sequence").GetNumberOfDataNodes() == 6

@@ -7,9 +7,24 @@ from typing import Any, NoReturn
 
 import cardiacmotion
 from cardiacmotion.errors import InputError
-from cardiacmotion.settings import SETTINGS, AtlasSettings, Settings, StatsSettings, series_numbers, value_type
+from cardiacmotion.settings import (
+    SETTINGS,
+    AtlasSettings,
+    BatchSettings,
+    Settings,
+    StatsSettings,
+    series_numbers,
+    value_type,
+)
 
-TEXTS = {"exclude_slices": "N,N", "by": "COLUMN", "reference": "GROUP", "figures": "NAME,NAME", "only": "COLUMN=VALUE"}
+TEXTS = {
+    "exclude_slices": "N,N",
+    "by": "COLUMN",
+    "reference": "GROUP",
+    "figures": "NAME,NAME",
+    "only": "COLUMN=VALUE",
+    "scheduler": "ADDRESS",
+}
 """How each setting that is a free text is shown in the help."""
 
 
@@ -86,8 +101,7 @@ def build_parser() -> argparse.ArgumentParser:
     command = _command(commands, "batch", "run the subjects of a manifest")
     meaning = "columns subject,method,sequence,labels,landmarks,reference_frame,group, and any setting"
     command.add_argument("manifest", type=Path, metavar="MANIFEST.csv", help=meaning)
-    command.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers share these files")
-    command.add_argument("--workers", type=int, metavar="N", help="by default, as many as the cores and memory allow")
+    _settings(command, BatchSettings)
 
     command = _command(commands, "stats", "give a cohort's table by group, and its agreement with another table")
     command.add_argument("cohort", type=Path, metavar="COHORT.csv", help="a batch's table, or any table of figures")

@@ -7,12 +7,21 @@ from typing import Any, NamedTuple
 import slicer
 
 from cardiacmotion.errors import InputError
-from cardiacmotion.mrml.nodes import Node
+from cardiacmotion.mrml.nodes import Node, nodes_of
 
 
 class Listed(NamedTuple):
-    uid: str
     title: str
+    uid: str = ""
+    """Of a study."""
+    clip: str = ""
+    """Or the file of one clip."""
+
+
+def loaded_clips(scene: Node) -> list[Listed]:
+    """An echo study holds many clips, which only the eye tells apart. These are the ones that the user has loaded."""
+    clips = ((sequence.GetName(), clip_of(sequence)) for sequence in nodes_of(scene, "vtkMRMLSequenceNode"))
+    return [Listed(name, clip=file) for name, file in clips if file]
 
 
 def studies() -> list[Listed]:
@@ -23,7 +32,7 @@ def studies() -> list[Listed]:
         for uid in database.studiesForPatient(patient):
             what = [database.fieldForStudy(field, uid) for field in ("StudyDate", "StudyDescription")]
             title = ", ".join(filter(None, map(str.strip, who + what)))
-            found.append((database.fieldForStudy("InsertTimestamp", uid), Listed(uid, title)))
+            found.append((database.fieldForStudy("InsertTimestamp", uid), Listed(title, uid)))
     return [listed for _, listed in sorted(found, reverse=True)]
 
 
@@ -36,10 +45,23 @@ def files_of_study(uid: str) -> list[str]:
 
 def study_of(sequence: Node) -> str | None:
     """The study that the DICOM browser loaded a sequence from, if the database still has it."""
-    holders = (sequence, sequence.GetNthDataNode(0) if sequence.GetNumberOfDataNodes() else None)
-    uids = next(filter(None, (node.GetAttribute("DICOM.instanceUIDs") for node in holders if node)), "").split()
-    file = uids and (database := _opened()) and database.fileForInstance(uids[0])
+    file, database = _file_of(sequence) or _file_of(sequence, 0), _opened()
     return str(database.studyForSeries(database.seriesForFile(file))) if file else None
+
+
+def clip_of(sequence: Node) -> str | None:
+    """Its file, if it loaded all the frames from one."""
+    first, last = (_file_of(sequence, frame) for frame in (0, sequence.GetNumberOfDataNodes() - 1))
+    return first if first == last else None
+
+
+def _file_of(sequence: Node, frame: int | None = None) -> str | None:
+    """The first of the files that the browser named on a sequence, or on one of its frames."""
+    if not (sequence.GetNumberOfDataNodes() and (database := _opened())):
+        return None
+    holder = sequence if frame is None else sequence.GetNthDataNode(frame)
+    uids = (holder.GetAttribute("DICOM.instanceUIDs") or "").split()
+    return (database.fileForInstance(uids[0]) or None) if uids else None
 
 
 def add_files(files: Iterable[PathLike[str]]) -> None:

@@ -42,13 +42,15 @@ class DicomView:
         shown, self._studies, sequence = self._studies, [], self.presenter.node("sequence")
         if shown:
             return
-        if not (studies := database.studies()):
+        if not (studies := database.loaded_clips(self.presenter.logic.scene) + database.studies()):
             raise InputError(_("Slicer's DICOM database is empty. Import the exam there, or open its folder here."))
-        own = sequence and database.study_of(sequence)
+        own = (sequence and (database.clip_of(sequence) or database.study_of(sequence))) or None
         self.ui.studyFilterEdit.clear()
         self.ui.studyList.clear()
-        self.ui.studyList.addItems([study.title for study in studies])
-        self.ui.studyList.setCurrentRow(next((row for row, study in enumerate(studies) if study.uid == own), 0))
+        self.ui.studyList.addItems([_("Loaded clip: ") * bool(study.clip) + study.title for study in studies])
+        self.ui.studyList.setCurrentRow(
+            next((row for row, study in enumerate(studies) if own in (study.uid, study.clip)), 0)
+        )
         self._studies = studies
 
     def _filter(self, text: str) -> None:
@@ -57,7 +59,7 @@ class DicomView:
 
     def _open_study(self) -> None:
         (study,) = self._selected(self.ui.studyList, self._studies)
-        self.presenter.open(Source(self.presenter.logic.studyFiles(study.uid), in_database=True))
+        self.presenter.open(Source(study.clip or self.presenter.logic.studyFiles(study.uid), in_database=True))
         self._studies = []
 
     def _list_series(self) -> None:
@@ -91,11 +93,15 @@ class DicomView:
             return
 
         def written(files: list[Any]) -> None:
-            text = _("{count} DICOM files were written.")
+            from cardiacmotion.api.dicom import export_notes
+
+            text = _("Written: {files}.")
             if source.in_database:
                 database.add_files(files)
-                text = _("{count} DICOM files were written, and added to the study in Slicer's database.")
-            slicer.util.infoDisplay(text.format(count=len(files)))
+                text = _("Written, and added to the study in Slicer's DICOM database: {files}.")
+            slicer.util.infoDisplay(
+                "\n".join([text.format(files=", ".join(file.name for file in files)), *export_notes(folder)])
+            )
 
         job = presenter.logic.exportDicom(result, source.paths, folder, wait=False, series=source.series)
         presenter.start(job, written)

@@ -2,6 +2,7 @@
 
 from importlib.metadata import distributions
 from pathlib import Path
+from subprocess import CalledProcessError
 from tempfile import TemporaryDirectory
 
 import slicer
@@ -32,6 +33,15 @@ def ensure_packages() -> None:
     if not slicer.util.confirmOkCancelDisplay(question, NAME, detailedText="\n".join(own + apart)):
         raise InputError(_("That needs the packages to be installed."))
     stop_idle_workers()  # Windows cannot replace a library that is loaded
+    try:
+        _install(own, apart)
+    except CalledProcessError:  # Slicer has shown pip's own words
+        raise InputError(
+            _("pip could not install the packages. It needs the network, and to write in Slicer's folder.")
+        ) from None
+
+
+def _install(own: list[str], apart: list[str]) -> None:
     with TemporaryDirectory() as folder:
         held = Path(folder, "constraints.txt")
         versions = {found.name or "": found.version for found in distributions()}

@@ -86,7 +86,7 @@ class StudyPresenter(Presenter):
             and (image := sequence.GetNthDataNode(0).GetImageData())
             and 1 in image.GetDimensions()
         ):
-            if database.study_of(sequence):
+            if database.study_of(sequence) and not database.clip_of(sequence):
                 return _(
                     "This is one slice of an exam. Press DICOM database… to open it whole, or set View to use it alone."
                 )
@@ -212,7 +212,7 @@ class StudyPresenter(Presenter):
     def source_of(self, sequence: Node | None) -> Source | None:
         """Of one that was opened here, or by Slicer's DICOM browser."""
         if sequence not in self._sources and (study := sequence and database.study_of(sequence)):
-            return Source(self.logic.studyFiles(study), in_database=True)
+            return Source(database.clip_of(sequence) or self.logic.studyFiles(study), in_database=True)
         return self._sources.get(sequence)
 
     @property
