@@ -26,14 +26,18 @@ def colour_wall(group: Group, measure: str) -> None:
     shown.SetThresholdRange(-1e6, 1e6)
     shown.SetAmbient(0.3)
     shown.SetDiffuse(0.7)
-    legend = slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(shown)
+    place_legend(group, measure)
+
+
+def place_legend(group: Group, measure: str) -> None:
+    legend = slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(group["wall"].GetDisplayNode())
     legend.SetTitleText(measure_title(measure).replace(" ", "\n", 1))  # in one line it would cross the wall
     legend.SetPosition(0.98, 0.5)
     legend.SetSize(0.12, 0.7)
     legend.SetVisibility2D(False)
     for text in (legend.GetTitleTextProperty(), legend.GetLabelTextProperty()):
         text.SetFontSize(LEGEND_FONT)
-    legend.SetLabelFormat(f"%.{palette.digits}f")
+    legend.SetLabelFormat(f"%.{PALETTES.get(measure, HIGHLIGHT).digits}f")
 
 
 def highlight(group: Group, segment: int | None) -> None:

@@ -117,6 +117,9 @@ class Group:
 
     def remove(self) -> None:
         tree, folder = self._tree, self._folder
+        if self["wall"]:  # its legend must go before the display that it describes
+            for shown in references(self["wall"], "display")[::-1]:
+                self.scene.RemoveNode(shown)
         for node in [*references(self.record, OWNED), self.record]:
             self._remove(node)
         if folder != tree.GetSceneItemID() and not tree.GetNumberOfItemChildren(folder):

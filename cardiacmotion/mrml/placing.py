@@ -13,6 +13,7 @@ def add_landmarks(scene: Node, planar: bool = False) -> Node:
     points.CreateDefaultDisplayNodes()
     points.GetDisplayNode().SetSliceProjection(True)
     points.GetDisplayNode().SetSliceProjectionOutlinedBehindSlicePlane(True)
+    points.GetDisplayNode().SetTextScale(2.2)
     for name in needed_names(planar):
         points.UnsetNthControlPointPosition(points.AddControlPoint([0.0, 0.0, 0.0], name))
     points.SetFixedNumberOfControlPoints(True)

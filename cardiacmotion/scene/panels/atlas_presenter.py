@@ -124,11 +124,6 @@ class AtlasPresenter(StudyPresenter):
         )
         self.start(job, self.choose_result)
 
-    def present(self, result: Group, moved: bool = True) -> None:
-        super().present(result, moved)
-        if atlas := self.group("atlas"):
-            atlas["wall"].SetDisplayVisibility(False)
-
     def _add(self, group: str, result: Group | Path) -> None:
         """Subjects are numbered, because a node's or a folder's name can identify a patient, and atlases are shared."""
         taken = {row[0] for row in self.rows()}

@@ -44,6 +44,7 @@ class Presenter:
         """From the scene."""
         if node := self.node(role):
             self.choose(role, None)
+            node.SetDisplayVisibility(False)  # or the point that was last under the mouse stays drawn
             node.GetScene().RemoveNode(node)
 
     def value(self, name: str, default: Any = None) -> Any:

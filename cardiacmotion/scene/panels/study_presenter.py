@@ -9,7 +9,7 @@ from cardiacmotion.anatomy.landmarks import NAMES as LANDMARKS
 from cardiacmotion.anatomy.landmarks import needed_names
 from cardiacmotion.errors import InputError
 from cardiacmotion.mrml import database, display, views
-from cardiacmotion.mrml.nodes import Group, Node, browser_of, is_a, proxy_of
+from cardiacmotion.mrml.nodes import Group, Node, browser_of, groups_of, is_a, proxy_of
 from cardiacmotion.mrml.placing import place_points, stop_placing
 from cardiacmotion.scene.panels.corrections import OUTLINE, POINTS, Corrections
 from cardiacmotion.scene.panels.packages import missing_packages
@@ -329,6 +329,8 @@ class StudyPresenter(Presenter):
         """The still outline is hidden, since it would hide the moving one."""
         self._hide_inputs()
         self._show_only(result)
+        if shown := self.shown:
+            display.place_legend(result, shown.measure)  # an earlier release's scene has a larger one
         self.arrangement = Arrangement(result["images"], result, moved=moved)
 
     def follow_frame(self, result: Group) -> None:
@@ -349,7 +351,7 @@ class StudyPresenter(Presenter):
 
     def _show_only(self, result: Group | None) -> None:
         self.choose("result", result)
-        for other in self.logic.results():
+        for other in self.logic.results() + groups_of(self.logic.scene, "atlas"):
             chosen = result is not None and other.record is result.record
             for node in filter(None, (other["wall"], other["segmentation"])):
                 node.SetDisplayVisibility(chosen)
