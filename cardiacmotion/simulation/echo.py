@@ -8,10 +8,10 @@ from scipy.spatial.transform import Rotation
 
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.imaging.grid import Grid
-from cardiacmotion.imaging.interpolation import sample_linear
+from cardiacmotion.imaging.interpolation import compiled, sample_linear
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.view import View
-from cardiacmotion.parallel import threaded_map
+from cardiacmotion.parallel import one_blas_thread, threaded_map
 from cardiacmotion.simulation.heart import Heart
 from cardiacmotion.simulation.scatterers import Scatterers
 from cardiacmotion.simulation.study import BEAT_MS, Pose, Study
@@ -19,6 +19,8 @@ from cardiacmotion.simulation.study import BEAT_MS, Pose, Study
 PHASE_RAD_PER_MM = 6.0
 DYNAMIC_RANGE_DB = 45.0
 NEAR_FIELD_MM = 20.0
+BLOCK = 16_000
+"""Scatterers that are moved at once: so few that their arrays stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ REAL_WORLD = {"surroundings": True, "near_field": 0.8, "beam_width": 1.5, "clutt
 """Settings of `Echo` for a clip with the faults of a usual exam."""
 
 
+@one_blas_thread()
 def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:
     """Scatterers ride on the heart; each frame sums their echoes by beam, and is then scan converted."""
     random = np.random.default_rng(echo.seed)
@@ -71,30 +74,35 @@ def simulate_echo(heart: Heart, echo: Echo = Echo()) -> Study:
     resting = pose.to_heart(scatterers_lps[grid.contains(scatterers_lps * [0.9, 0.9, 0.85])])
     tissue = Scatterers.within(heart, resting, echo.surroundings, echo.contrast)
     kept = np.where(tissue.blood, 0, echo.persistence)
-    shadow = _shadow(beams, pose, heart, echo)
+    samples_lps = beams.to_lps(beams.grid.points_lps())
+    gain = (2.6 * _shadow(samples_lps, pose, heart, echo)).astype(np.float32)
 
     def gaussian(size: tuple[int, ...], source: np.random.Generator = random) -> Array:
         return source.standard_normal((*size, 2), np.float32).view(np.complex64)[..., 0] / np.sqrt(2, dtype="f4")
 
-    amplitudes = [gaussian(kept.shape)]
+    amplitudes, fresh = [gaussian(kept.shape)], np.sqrt(1 - kept**2)
     for _ in range(echo.frames - 1):
-        amplitudes.append((kept * amplitudes[-1] + np.sqrt(1 - kept**2) * gaussian(kept.shape)).astype(np.complex64))
-    near = np.exp(1 - length(beams.to_lps(beams.grid.points_lps())) / NEAR_FIELD_MM)
-    clutter = (echo.clutter + echo.near_field * near) * gaussian(beams.grid.shape)
+        amplitudes.append((kept * amplitudes[-1] + fresh * gaussian(kept.shape)).astype(np.complex64))
+    near = np.exp(1 - length(samples_lps) / NEAR_FIELD_MM)
+    clutter = ((echo.clutter + echo.near_field * near) * gaussian(beams.grid.shape)).astype(np.complex64)
     turns = np.random.default_rng(echo.seed).uniform(0, 2 * np.pi, len(resting))
     elevations = np.array_split(np.arange(beams.grid.shape[1]), len(echo.beats_late))
+    # Those that stand still come together, and so do those at one depth, whose echoes are neighbours in memory.
+    order = np.argsort(length(pose.to_lps(resting)) + 2 * depth * (tissue.carried > 0))
+    blocks = threaded_map(lambda rows: (rows, tissue.paths(rows)), np.array_split(order, len(order) // BLOCK + 1))
 
     def envelope(frame: int, beat: int) -> Array:
-        points_lps = pose.to_lps(tissue.at(frame / echo.frames - echo.beats_late[beat]))
-        points_lps[:, 2] += echo.beats_apart_mm[beat % len(echo.beats_apart_mm)]
-        # Each beat of a stitched clip has speckle of its own.
-        echoes = (
-            tissue.brightness * amplitudes[frame] * np.exp(1j * (PHASE_RAD_PER_MM * length(points_lps) + beat * turns))
-        )
-        noise = echo.noise * gaussian(beams.grid.shape, np.random.default_rng([echo.seed, frame + beat * echo.frames]))
-        signal = 2.6 * shadow * beams.collect(points_lps, echoes) + clutter + noise
-        spread = 0.9 * np.array([1, echo.beam_width, echo.beam_width])
-        return np.abs(ndimage.gaussian_filter(signal.astype(np.complex64), spread))
+        signal, echoes = np.zeros(beams.grid.shape, np.complex64), tissue.brightness * amplitudes[frame]
+        if beat:  # each beat of a stitched clip has speckle of its own
+            echoes *= np.exp(1j * beat * turns)
+        for rows, paths in blocks:
+            points_lps = pose.to_lps(paths(frame / echo.frames - echo.beats_late[beat]))
+            points_lps[:, 2] += echo.beats_apart_mm[beat % len(echo.beats_apart_mm)]
+            _collect(signal, beams.index(points_lps), echoes[rows], PHASE_RAD_PER_MM * length(points_lps))
+        signal *= gain
+        signal += clutter
+        signal += echo.noise * gaussian(signal.shape, np.random.default_rng([echo.seed, frame + beat * echo.frames]))
+        return np.abs(ndimage.gaussian_filter(signal, 0.9 * np.array([1, echo.beam_width, echo.beam_width])))
 
     def render(frame: int) -> Array:
         stitched = np.concatenate([envelope(frame, beat)[:, rows] for beat, rows in enumerate(elevations)], axis=1)
@@ -124,23 +132,25 @@ class _Beams:
         rays = np.stack([np.tan(azimuth), np.tan(elevation), np.ones_like(azimuth)], -1)
         return rays * (distance / length(rays))[..., None]
 
-    def collect(self, points_lps: Array, echoes: Array) -> Array:
-        """Share each echo among the eight samples around it."""
-        index = self.index(points_lps)
-        within = ((index >= 0) & (index < np.array(self.grid.shape) - 1)).all(axis=1)
-        low, way, echoes = index[within].astype(int), (index[within] % 1).T, echoes[within]
-        signal = np.zeros(self.grid.shape, complex)
-        first = np.ravel_multi_index(tuple(low.T), signal.shape)
-        shares = np.stack([1 - way, way])
-        for a, b, c in np.ndindex(2, 2, 2):
-            offset = np.ravel_multi_index((a, b, c), signal.shape)
-            np.add.at(signal.reshape(-1), first + offset, echoes * (shares[a, 0] * shares[b, 1] * shares[c, 2]))
-        return signal
+
+@compiled
+def _collect(signal: Array, index: Array, echoes: Array, phases_rad: Array) -> None:
+    """Add each echo, turned by its phase, to the eight samples around its index."""
+    ranges, elevations, azimuths = signal.shape
+    for n in range(len(index)):
+        z, y, x = index[n, 0], index[n, 1], index[n, 2]
+        if 0 <= z < ranges - 1 and 0 <= y < elevations - 1 and 0 <= x < azimuths - 1:
+            k, j, i = int(z), int(y), int(x)
+            echo = echoes[n] * complex(np.cos(phases_rad[n]), np.sin(phases_rad[n]))
+            for a in range(2):
+                for b in range(2):
+                    share = (z - k if a else k + 1 - z) * (y - j if b else j + 1 - y)
+                    signal[k + a, j + b, i] += echo * (share * (i + 1 - x))
+                    signal[k + a, j + b, i + 1] += echo * (share * (x - i))
 
 
-def _shadow(beams: _Beams, pose: Pose, heart: Heart, echo: Echo) -> Array:
-    """The gain of each sample: it falls with depth, and to almost nothing behind a rib."""
-    points_lps = beams.to_lps(beams.grid.points_lps())
+def _shadow(points_lps: Array, pose: Pose, heart: Heart, echo: Echo) -> Array:
+    """The gain at each point: it falls with depth, and to almost nothing behind a rib."""
     gain = np.exp(-length(points_lps) / 250)
     if echo.dropout_degrees is not None:
         x, y, z = np.moveaxis(pose.to_heart(points_lps), -1, 0)

@@ -1,5 +1,6 @@
 """An analytic ventricle whose motion is known exactly."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -92,11 +93,20 @@ class Heart:
 
     def move(self, points: Array, phase: float) -> Array:
         """Where resting points are at `phase`."""
+        return self.paths(points)(phase)
+
+    def paths(self, points: Array) -> Callable[[float], Array]:
+        """`move` as a function of the phase. What does not depend on that is computed once, and is most of the work."""
         angle, z, squared = _cylindrical(points)
-        (turn, rise, stretch), (inner, emptied) = self._sheet(angle, z, phase), self._lining(angle, z, phase)
-        kept, hollow = 1 - self.squeeze * self.activation(phase), np.minimum(squared, inner)
-        squared = ((1 - emptied) * hollow + kept * (squared - hollow)) / stretch
-        return _cartesian(angle + turn, z + rise + self._slip(squared, phase), squared) + self._drift(phase)
+        sheet, lining = self._sheet(angle, z), self._lining(angle, z)
+
+        def at(phase: float) -> Array:
+            (turn, rise, stretch), (inner, emptied) = sheet(phase), lining(phase)
+            kept, hollow = 1 - self.squeeze * self.activation(phase), np.minimum(squared, inner)
+            moved = ((1 - emptied) * hollow + kept * (squared - hollow)) / stretch
+            return _cartesian(angle + turn, z + rise + self._slip(moved, phase), moved) + self._drift(phase)
+
+        return at
 
     def rest(self, points: Array, phase: float) -> Array:
         """The inverse of `move`, through a table that is good to about a tenth of a millimetre."""
@@ -104,9 +114,9 @@ class Heart:
         angle, z = np.arange(-45, 46) * step_rad, np.arange(lowest, self.length_mm + 50, step_mm)[:, None]
         old_angle, old_z = angle, z
         for _ in range(5):
-            turn, rise, stretch = self._sheet(old_angle, old_z, phase)
+            turn, rise, stretch = self._sheet(old_angle, old_z)(phase)
             old_angle, old_z = angle - turn, old_z + (z - old_z - rise) / stretch
-        tables = np.broadcast_arrays(*self._sheet(old_angle, old_z, phase), *self._lining(old_angle, old_z, phase))
+        tables = np.broadcast_arrays(*self._sheet(old_angle, old_z)(phase), *self._lining(old_angle, old_z)(phase))
         angle, z, squared = _cylindrical(points - self._drift(phase))
         z, kept = z - self._slip(squared, phase), 1 - self.squeeze * self.activation(phase)
         index = np.stack([np.zeros_like(z), (z - lowest) / step_mm, angle / step_rad + 45], axis=-1)
@@ -121,26 +131,32 @@ class Heart:
     def _drift(self, phase: float) -> Array:
         return self.drift_mm * self.activation(phase) * np.array([0, 0.6, 0.8])
 
-    def _sheet(self, angle: Array, z: Array, phase: float) -> tuple[Array, Array, Array]:
+    def _sheet(self, angle: Array, z: Array) -> Callable[[float], tuple[Array, Array, Array]]:
         """Turn, rise, and their map's area stretch. Where they ignore the angle, they have the shape of `z`."""
-        turn, rise = self._slide(angle, z, phase)
         tiny = 1e-5
-        turn_a, rise_a = self._slide(angle + tiny, z, phase) if self.territory or self.lateral_delay else (turn, rise)
-        turn_z, rise_z = self._slide(angle, z + tiny, phase)
-        stretch = (1 + (turn_a - turn) / tiny) * (1 + (rise_z - rise) / tiny)
-        return turn, rise, stretch - (turn_z - turn) * (rise_a - rise) / tiny**2
+        here, above = self._slide(angle, z), self._slide(angle, z + tiny)
+        beside = self._slide(angle + tiny, z) if self.territory or self.lateral_delay else None
 
-    def _lining(self, angle: Array, z: Array, phase: float) -> tuple[Array, Array]:
+        def at(phase: float) -> tuple[Array, Array, Array]:
+            (turn, rise), (turn_z, rise_z) = here(phase), above(phase)
+            turn_a, rise_a = beside(phase) if beside else (turn, rise)
+            stretch = (1 + (turn_a - turn) / tiny) * (1 + (rise_z - rise) / tiny)
+            return turn, rise, stretch - (turn_z - turn) * (rise_a - rise) / tiny**2
+
+        return at
+
+    def _lining(self, angle: Array, z: Array) -> Callable[[float], tuple[Array, Array]]:
         """The cavity's squared radius, and the share of that which is emptied."""
         level = z / self.length_mm
         health = 1 + self.unevenness * _off_tip(level) * np.sin(2 * angle + 3 * level) if self.unevenness else 1
         if self.territory:
             centre = TERRITORIES[self.territory][1]
             health = health - health * self._sector(angle, level) * np.exp(-(((level - centre) / 0.3) ** 2))
-        emptied = self.ejection * (self._active(angle, level, phase) * health) * _ease(z / (0.15 * self.length_mm))
-        return np.maximum(self.radius_squared(angle, z, 0), 0), emptied
+        inner, late = np.maximum(self.radius_squared(angle, z, 0), 0), self._late(angle, level)
+        off_cap = _ease(z / (0.15 * self.length_mm))
+        return lambda phase: (inner, self.ejection * (self.activation(phase - late) * health) * off_cap)
 
-    def _slide(self, angle: Array, z: Array, phase: float) -> tuple[Array, Array]:
+    def _slide(self, angle: Array, z: Array) -> Callable[[float], tuple[Array, Array]]:
         level = z / self.length_mm
         # The cap thickens, so shortening sets in only above it.
         shortened = 1.25 * level - 0.25 * np.tanh(level / 0.12)
@@ -149,12 +165,14 @@ class Heart:
             shortened = shortened - self._sector(angle, level) * 0.15 * (
                 erf((level - centre) / 0.3) + erf(centre / 0.3)
             )
-        turn = np.radians(self.twist_degrees) * self.activation(phase) * (0.65 - np.clip(level, -0.3, 1.3)) * 1.5
-        return turn, -self.shortening * self.length_mm * self._active(angle, level, phase) * shortened
+        turned, late = 0.65 - np.clip(level, -0.3, 1.3), self._late(angle, level)
+        return lambda phase: (
+            np.radians(self.twist_degrees) * self.activation(phase) * turned * 1.5,
+            -self.shortening * self.length_mm * self.activation(phase - late) * shortened,
+        )
 
-    def _active(self, angle: Array, level: Array, phase: float) -> Array:
-        late = self.lateral_delay and self.lateral_delay * _off_tip(level) * (1 - np.cos(angle - np.pi / 2)) / 2
-        return self.activation(phase - late)
+    def _late(self, angle: Array, level: Array) -> Array | float:
+        return self.lateral_delay and self.lateral_delay * _off_tip(level) * (1 - np.cos(angle - np.pi / 2)) / 2
 
     def _sector(self, angle: Array, level: Array) -> Array:
         """How far a place lies on the ischaemic territory's side."""

@@ -1,5 +1,6 @@
 """What reflects ultrasound in and around a simulated heart, and how it moves."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,14 +50,19 @@ class Scatterers:
         blood = kinds["blood"] & (brightness == levels["blood"])
         return cls(heart, resting, brightness / (1 + contrast), blood, inside[1:].mean(axis=0), sliding)
 
-    def at(self, phase: float) -> Array:
-        points, moving = self.resting.copy(), self.carried > 0
-        shifts = self.heart.move(self.resting[moving], phase) - self.resting[moving]
-        if self.sliding.any():
-            outer_mm = np.array([self.heart.radius_mm] * 2 + [self.heart.length_mm]) + self.heart.thickness_mm
-            normals = unit(
-                np.minimum(self.resting[moving] - [0, 0, self.heart.length_mm], [np.inf, np.inf, 0]) / outer_mm**2
-            )
-            shifts -= self.sliding[moving, None] * perpendicular(shifts, normals)
-        points[moving] += self.carried[moving, None] * shifts
-        return points
+    def paths(self, rows: Array) -> Callable[[float], Array]:
+        """Where some of them are, as a function of the phase."""
+        resting, heart = self.resting[rows], self.heart
+        carried, sliding = self.carried[rows, None], self.sliding[rows, None]
+        if not carried.any():
+            return lambda _: resting
+        moved, outer_mm = heart.paths(resting), np.array([heart.radius_mm] * 2 + [heart.length_mm]) + heart.thickness_mm
+        normals = unit(np.minimum(resting - [0, 0, heart.length_mm], [np.inf, np.inf, 0]) / outer_mm**2)
+
+        def at(phase: float) -> Array:
+            shifts = moved(phase) - resting
+            if sliding.any():
+                shifts -= sliding * perpendicular(shifts, normals)
+            return resting + carried * shifts
+
+        return at
