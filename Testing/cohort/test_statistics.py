@@ -193,3 +193,13 @@ def test_what_earlier_releases_stored(tmp_path):
     cardiacmotion.load(STORED / "statistics-1").save(tmp_path / "again")
     assert read(tmp_path / "again/table-1.csv")[-1]["well (n = 4)"] == "62.0 ± 3.4"
     assert float(read(tmp_path / "again/agreement.csv")[0]["bias"]) == pytest.approx(3.5 / 6)
+
+
+@pytest.mark.parametrize("name", ["result", "combination"])
+def test_an_earlier_result_that_is_saved_again_keeps_its_release(pair_result, tmp_path, name):
+    shutil.unpack_archive(STORED / "version-4.zip", tmp_path)
+    cardiacmotion.load(tmp_path / name).save(tmp_path / "again")
+    assert "with CardiacMotion 0.4.0." in (tmp_path / "again/methods.txt").read_text(encoding="utf-8")
+    for other, versions in ((pair_result, [f"0.4.0, {cardiacmotion.__version__}."]), (tmp_path / name, [])):
+        found = cardiacmotion.stats([("a", "", tmp_path / "again"), ("b", "", other)], mix=True)
+        assert [line.split(": ")[1] for line in found.warnings if "different versions" in line] == versions

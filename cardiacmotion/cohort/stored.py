@@ -41,7 +41,7 @@ class Measured:
             ed, es = stored_phases(found.summary, len(found.frames))
             # Without a whole beat, a combination has nothing outside systole.
             closed = np.isfinite(found.segments.strain[:, -1, 2]).all() and (es + 1) % len(found.frames) != ed
-            return cls(found.summary | {"method": "combine"}, found.segments, found.cavity_ml, bool(closed))
+            return cls(found.index | {"method": "combine"}, found.segments, found.cavity_ml, bool(closed))
         summary = RESULT.read_index(folder, role)
         with reading_archive(folder / ARRAYS, role) as arrays:
             curves, volumes = stored_curves("segment", arrays), arrays["volumes_ml"]

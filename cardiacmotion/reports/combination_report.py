@@ -23,7 +23,7 @@ from cardiacmotion.study.tables import strain_table
 def save_combination(found: Combination, out: Path) -> None:
     when, curves = {"frame": np.array(found.frames), "time_ms": found.times_ms}, found.segments
     titles = {2: "Longitudinal strain, %", 0: "Transverse strain, %"}
-    with COMBINATION.writing(out, found.summary) as draft:
+    with COMBINATION.writing(out, found.index) as draft:
         write_table(draft / "strain.csv", strain_table("segment", curves, when))
         write_table(
             draft / "volumes.csv", when | {"cavity_ml": found.cavity_ml, "myocardium_ml": [None] * len(found.frames)}

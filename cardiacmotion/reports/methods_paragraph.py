@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import fields
 
-from cardiacmotion import __version__
 from cardiacmotion.formatting import amount_text
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.figures import SOURCES
@@ -87,7 +86,7 @@ def combination_paragraph(found: Combination) -> str:
     volumes = f"Volumes were by the biplane method of discs, from the {_listed(used[:2])} views."
     sentences = [
         f"The left ventricle was analysed in the {_listed(used)} views of {MODALITIES[summary['modality']]}, with "
-        f"CardiacMotion {summary.get('analysed_with', __version__)}.",
+        f"CardiacMotion {found.analysed_with}.",
         "Each view's wall was tracked within its plane, and read at that view's own end-diastole and end-systole.",
         volumes * (summary["edv_ml"] is not None),
         _strain(summary["settings"]["strain"], summary["settings"]["layer"]),

@@ -31,6 +31,7 @@ from cardiacmotion.strain.time_course import FLOW_RATES, report_dispersion
 from cardiacmotion.strain.timing import times_to_shortest_ms
 from cardiacmotion.strain.volumes import discs_mm, simpson_ml, sphericity_index
 from cardiacmotion.study.intervals import Intervals
+from cardiacmotion.study.migrations import analysed_with
 from cardiacmotion.study.notices import omissions
 from cardiacmotion.study.result import HEADLINE, Result, headline
 from cardiacmotion.study.storage import stored_curves
@@ -62,6 +63,13 @@ class Combination:
     segments: Curves
     cavity_ml: Array
     times_ms: Array
+    analysed_with: str = __version__
+    """As in `Result`. The summary of one from before release 0.6 lacks it."""
+
+    @property
+    def index(self) -> dict[str, Any]:
+        """The summary as it is saved, which always names the release that computed it."""
+        return self.summary | {"analysed_with": self.analysed_with}
 
     @property
     def frames(self) -> range:
@@ -126,7 +134,11 @@ def load_combination(folder: Path) -> Combination:
     with reading_archive(folder / COMBINED_ARRAYS, "the combination") as arrays:
         segments = stored_curves("segment", arrays)
         return Combination(
-            summary=summary, segments=segments, cavity_ml=arrays["cavity_ml"], times_ms=arrays["times_ms"]
+            summary=summary,
+            segments=segments,
+            cavity_ml=arrays["cavity_ml"],
+            times_ms=arrays["times_ms"],
+            analysed_with=analysed_with(index),
         )
 
 

@@ -1,4 +1,4 @@
-"""Brings a stored result's summary up to the current format."""
+"""Brings what earlier releases stored up to the current format."""
 
 import re
 from dataclasses import fields
@@ -24,7 +24,7 @@ def _from_version_5(summary: dict[str, Any]) -> dict[str, Any]:
     notes = " ".join(summary.get("notes", []))
     phrases = {"nothing": "found in the images", "landmarks": "drawn from the landmarks", "cavity": "the given cavity"}
     source = next((name for name, phrase in phrases.items() if phrase in notes), "labels")
-    return summary | {"outline_source": source, "analysed_with": summary.get("software_version")}
+    return summary | {"outline_source": source, "analysed_with": analysed_with(summary)}
 
 
 def _from_version_2(summary: dict[str, Any], arrays: Stored) -> dict[str, Any]:
@@ -45,6 +45,11 @@ def _from_version_1(summary: dict[str, Any], arrays: Stored) -> dict[str, Any]:
     echo = arrays["textured"] or (blood < wall and not stack)
     view = {"kind": "stack" if stack else "volume", "name": None, "slice_thickness_mm": None}
     return summary | {"modality": "echo" if echo else "cine", "views": [view]}
+
+
+def analysed_with(index: dict[str, Any]) -> str:
+    """Of a result or a combination. Before release 0.6, only the release that wrote it is known."""
+    return index.get("analysed_with", index.get("software_version", ""))
 
 
 def corrected_frames(summary: dict[str, Any]) -> list[int]:

@@ -102,7 +102,7 @@ def cautions(members: Sequence[Member]) -> list[str]:
     stacks = [each["views"] for each in summaries.values() if each["views"][0].get("kind") == "stack"]
     if alone := sum(len(views) == 1 for views in stacks):
         notes.append(f"{alone} of {len(stacks)} stacks have no long-axis view: their longitudinal strain is inferred.")
-    if len(versions := {each["software_version"] for each in summaries.values() if "software_version" in each}) > 1:
+    if len(versions := {each["analysed_with"] for each in summaries.values()}) > 1:
         notes.append(f"The results are from different versions of CardiacMotion: {', '.join(sorted(versions))}.")
     return notes
 
