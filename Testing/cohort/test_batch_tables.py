@@ -2,10 +2,16 @@
 
 import csv
 import json
+import re
 import shutil
+from base64 import b64decode
 from dataclasses import replace
+from io import BytesIO
 
+import numpy as np
 import pytest
+from PIL import Image
+from scipy import ndimage
 
 import cardiacmotion
 from cardiacmotion import InputError
@@ -78,6 +84,15 @@ def test_the_tables_hold_everything_but_identifiers(out, made, pair_result):
     assert found == pytest.approx(expected, abs=0.01)
     page = (out / "contact-sheet.html").read_text(encoding="utf-8")
     assert page.index(">lost<") < page.index(">wide<") < page.index("30.0 to 70.0") < page.index(">narrow<")
+
+
+def test_the_open_base_has_the_endocardiums_colour(out, pair_result):
+    jpeg = re.search('jpeg;base64,([^"]+)', (out / "contact-sheet.html").read_text(encoding="utf-8"))[1]
+    labels = pair_result.snapshots.labels[0, 3]
+    picture = np.array(Image.open(BytesIO(b64decode(jpeg))), int)[:, 2 * labels.shape[1] : 3 * labels.shape[1]]
+    orange, edge = picture[..., 0] > picture[..., 2], ndimage.binary_dilation(labels == 0)
+    assert orange[edge & (labels == 1)].mean() > 0.9
+    assert orange[edge & (labels == 2)].mean() < 0.1
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,8 @@ def _strip(result: Path) -> str:
             np.hstack(list(np.concatenate(arrays[name][:, shown]))) for name in ("view_images", "view_labels")
         )
     picture = np.repeat(grey[..., None], 3, axis=2)
-    for mask, colour in zip((labels == CAVITY, labels > 0), CONTOUR_COLOURS, strict=True):
+    endocardial, epicardial = CONTOUR_COLOURS
+    for mask, colour in ((labels > 0, epicardial), (labels == CAVITY, endocardial)):  # the open base is the cavity's
         picture[mask & ~ndimage.binary_erosion(mask)] = ImageColor.getrgb(colour)
     Image.fromarray(picture).save(jpeg := BytesIO(), "jpeg", quality=85, subsampling=0)
     return "data:image/jpeg;base64," + b64encode(jpeg.getvalue()).decode()
