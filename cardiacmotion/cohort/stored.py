@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.io.archive import reading_archive
 from cardiacmotion.strain.curves import SEGMENT_ROWS, Curves
 from cardiacmotion.study.combination import COMBINATION, load_combination
+from cardiacmotion.study.intervals import Intervals
 from cardiacmotion.study.migrations import corrected_frames, migrated
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.storage import ARRAYS, RESULT, stored_curves, stored_phases
@@ -46,6 +48,10 @@ class Measured:
         with reading_archive(folder / ARRAYS, role) as arrays:
             curves, volumes = stored_curves("segment", arrays), arrays["volumes_ml"]
             return cls(migrated(summary, arrays), curves, volumes[:, 0], bool(arrays["closed"]))
+
+    @cached_property
+    def intervals(self) -> Intervals:
+        return Intervals.of_summary(self.summary)
 
     @property
     def phases(self) -> tuple[int, int]:

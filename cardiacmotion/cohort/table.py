@@ -14,12 +14,11 @@ from cardiacmotion.io.tables import Row, column_name
 from cardiacmotion.strain.curves import SEGMENT_ROWS
 from cardiacmotion.strain.deformation import COMPONENTS
 from cardiacmotion.strain.figures import FIGURES
-from cardiacmotion.study.intervals import Intervals, stacked
+from cardiacmotion.study.intervals import ENDS, stacked
 
 BATCH = Format("CardiacMotion batch", "batch.json", 1)
 COHORT_TABLE = "cohort.csv"
 OK = "ok"
-ENDS = ("low", "high")
 FIRST_COLUMNS = (
     "subject",
     "group",
@@ -76,9 +75,7 @@ class Cohort:
         rows, names = [row for row in self.rows if row["result"]], SEGMENT_ROWS[:17]
         found = [self.measured[row["result"]] for row in rows]
         strain = np.reshape([each.at_end_systole for each in found], (-1, len(COMPONENTS)))
-        ends = np.reshape(
-            [stacked(Intervals.of_summary(each.summary).segments, names) for each in found], (-1, len(COMPONENTS), 2)
-        )
+        ends = np.reshape([stacked(each.intervals.segments, names) for each in found], (-1, len(COMPONENTS), 2))
         table: dict[str, Any] = {key: [row[key] for row in rows for _ in names] for key in ("subject", "group")}
         table |= {"segment": names * len(rows), "name": NAMES * len(rows)}
         for n, component in enumerate(COMPONENTS):
@@ -93,7 +90,7 @@ class Cohort:
 
 
 def result_columns(found: Measured) -> dict[str, Any]:
-    intervals = Intervals.of_summary(found.summary).figures
+    intervals = found.intervals.figures
     ends = {f"{name}_{end}": at for name, pair in intervals.items() for end, at in zip(ENDS, pair, strict=True)}
     return found.summary | found.description | ends
 

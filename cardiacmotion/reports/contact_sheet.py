@@ -19,7 +19,6 @@ from cardiacmotion.io.table_writing import write_table
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.reports.contours import CONTOUR_COLOURS
 from cardiacmotion.reports.pages import render
-from cardiacmotion.study.intervals import Intervals
 from cardiacmotion.study.result import HEADLINE
 from cardiacmotion.study.storage import ARRAYS
 
@@ -28,18 +27,16 @@ def save_cohort(found: Cohort) -> None:
     for name, table in ((COHORT_TABLE, found.table), ("cohort-segments.csv", found.segments)):
         with replacing_file(found.folder / name) as draft:
             write_table(draft, table)
-    rows = sorted(
-        found.rows, key=lambda row: (bool(row["result"]), -Intervals.of_summary(row).breadth, row.get("quality", 0))
-    )
-    cards = threaded_map(lambda row: _card(row, found.folder) if row["result"] else row, rows)
+    cards = threaded_map(lambda row: _card(row, found), [row for row in found.rows if row["result"]])
+    cards.sort(key=lambda card: (-card["breadth"], card["quality"]))
     with replacing_file(found.folder / "contact-sheet.html") as draft:
-        render("contact-sheet.html", draft, cards=cards)
+        render("contact-sheet.html", draft, cards=[row for row in found.rows if not row["result"]] + cards)
 
 
-def _card(row: dict[str, Any], folder: Path) -> dict[str, Any]:
-    intervals, names = Intervals.of_summary(row).figures, {short: f"{short.lower()}_percent" for short in HEADLINE}
-    figures = [(short, row[name], interval_text(intervals.get(name))) for short, name in names.items()]
-    return row | {"link": quote(row["result"]), "picture": _strip(folder / row["result"]), "figures": figures}
+def _card(row: dict[str, Any], found: Cohort) -> dict[str, Any]:
+    intervals, picture = found.measured[row["result"]].intervals, _strip(found.folder / row["result"])
+    figures = [(short, row[name], interval_text(intervals.figures.get(name))) for short, name in HEADLINE.items()]
+    return row | {"link": quote(row["result"]), "picture": picture, "figures": figures, "breadth": intervals.breadth}
 
 
 def _strip(result: Path) -> str:

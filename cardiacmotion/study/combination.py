@@ -33,7 +33,7 @@ from cardiacmotion.strain.volumes import discs_mm, simpson_ml, sphericity_index
 from cardiacmotion.study.intervals import Intervals
 from cardiacmotion.study.migrations import analysed_with
 from cardiacmotion.study.notices import omissions
-from cardiacmotion.study.result import HEADLINE, Result, headline
+from cardiacmotion.study.result import PLANAR_HEADLINE, Result, headline
 from cardiacmotion.study.storage import stored_curves
 from cardiacmotion.study.tables import beat_of
 from cardiacmotion.study.uncertainty.combined import combined_intervals
@@ -81,7 +81,7 @@ class Combination:
         return self.segments.strain[self.frames.index(self.summary["es_frame"])]
 
     def describe(self) -> list[str]:
-        figures = headline(HEADLINE[:2], self.summary, Intervals.of_summary(self.summary))
+        figures = headline(PLANAR_HEADLINE, self.summary, Intervals.of_summary(self.summary))
         return [f"Biplane {figures}", *self.summary["warnings"]]
 
 

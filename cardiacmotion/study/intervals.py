@@ -11,6 +11,7 @@ from cardiacmotion.formatting import json_number
 from cardiacmotion.strain.deformation import COMPONENTS
 from cardiacmotion.strain.measures import scaled_figures
 
+ENDS = ("low", "high")
 USUAL_WIDTHS = {"ef_percent": 10.0, "gls_percent": 4.0, "gcs_percent": 5.0, "grs_percent": 20.0}
 """In points, from low to high: about the widest that a good exam gives."""
 

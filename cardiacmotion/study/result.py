@@ -1,6 +1,6 @@
 """One study's motion and measures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -31,7 +31,9 @@ from cardiacmotion.study.loops import Loop
 from cardiacmotion.study.notices import notices
 from cardiacmotion.study.snapshots import Snapshots
 
-HEADLINE = ("EF", "GLS", "GCS", "GRS")
+PLANAR_HEADLINE = {"EF": "ef_percent", "GLS": "gls_percent"}
+HEADLINE = PLANAR_HEADLINE | {"GCS": "gcs_percent", "GRS": "grs_percent"}
+"""The figures that are told first, by their abbreviations."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -166,7 +168,7 @@ class Result:
 
     def describe(self) -> list[str]:
         """The headline figures, then the warnings."""
-        names = HEADLINE[:2] if self.ventricle.grid.is_plane else HEADLINE
+        names = PLANAR_HEADLINE if self.ventricle.grid.is_plane else HEADLINE
         return [headline(names, self.measures.figures, self.intervals), *self.warnings]
 
     def trajectories(self, points_lps: Array) -> Array:
@@ -190,11 +192,10 @@ class Result:
         return peaks | {"peak_frame": peaks["peak_frame"] + self.first_frame}
 
 
-def headline(names: Sequence[str], figures: Mapping[str, Any], intervals: Intervals) -> str:
+def headline(names: Mapping[str, str], figures: Mapping[str, Any], intervals: Intervals) -> str:
     """Some of `HEADLINE`, each with its interval."""
     parts = []
-    for name in names:
-        key = f"{name.lower()}_percent"
+    for name, key in names.items():
         ends = f" (95%: {interval_text(intervals.figures[key])})" if key in intervals.figures else ""
         parts.append(f"{name} {figure_text(figures[key])}%{ends}")
     return "   ".join(parts)

@@ -19,11 +19,10 @@ from cardiacmotion.strain.deformation import COMPONENTS
 from cardiacmotion.strain.figures import FIGURES
 from cardiacmotion.strain.timing import PEAK_COLUMNS
 from cardiacmotion.study.changes import change_interval, is_real
-from cardiacmotion.study.intervals import Intervals, stacked
+from cardiacmotion.study.intervals import ENDS, Intervals, stacked
 from cardiacmotion.study.result import HEADLINE, Result
 
 SIDE_BY_SIDE = Format("CardiacMotion comparison of results", "side-by-side.json", 2)
-ENDS = ("low", "high")
 VERDICTS = {True: "a real change", False: "within the error"}
 
 
@@ -101,7 +100,7 @@ class SideBySide:
             f"{FIGURES[key].label} changes by {figure_text(changes[key]['change'])} points in {name} "
             f"(95%: {interval_text(changes[key]['interval'])}): {VERDICTS[changes[key]['real']]}."
             for name, changes in self.changes.items()
-            for key in (f"{short.lower()}_percent" for short in HEADLINE)
+            for key in HEADLINE.values()
             if key in changes and changes[key]["interval"]
         ]
         return [*lines, *self.warnings]
