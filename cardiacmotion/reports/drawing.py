@@ -18,6 +18,7 @@ from matplotlib.rcsetup import cycler
 from cardiacmotion.arrays import Array
 from cardiacmotion.formatting import figure_text
 from cardiacmotion.reports.bullseye import PALETTES, SEGMENT_OUTLINES, SEGMENT_PLACES, Palette, ink_on, measure_title
+from cardiacmotion.strain.figures import RINGS
 
 PLOT = (0.5, 0.45, 0.15, 0.3)
 """The margins that a plot's title and ticks need."""
@@ -27,7 +28,6 @@ DISC = (0.03, 0.02, 0.03, 0.3)
 """Those of a bull's-eye."""
 COLOURS = ("#0072b2", "#e69f00", "#cc79a7", "#009e73", "#56b4e9", "#d55e00", "#000000", "#999999")
 """Okabe and Ito's, which colour-blind readers can tell apart, with grey for their yellow. Plots take them in turn."""
-RINGS = {"basal": range(1, 7), "mid": range(7, 13), "apical": range(13, 17), "apex": range(17, 18)}
 BAR_STEPS = 40
 _SVG_SETTINGS: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "", "font.sans-serif": ["DejaVu Sans"]}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -108,8 +108,8 @@ def draw_colour_bar(axes: Axes, palette: Palette, top: float) -> None:
 
 def draw_segment_curves(axes: Axes, x: Array, strain: Array, poor: Collection[str] = ()) -> None:
     """`strain` is (frames, 17 or more). Each ring has a colour, and segments that tracked poorly are dashed."""
-    for (ring, numbers), colour in zip(RINGS.items(), COLOURS, strict=False):
-        shown = [number for number in numbers if np.isfinite(strain[:, number - 1]).any()]
+    for (ring, (first, last)), colour in zip((RINGS | {"apex": (17, 17)}).items(), COLOURS, strict=False):
+        shown = [number for number in range(first, last + 1) if np.isfinite(strain[:, number - 1]).any()]
         for number in shown:
             style: dict[str, Any] = {"color": colour, "linestyle": "--" if str(number) in poor else "-", "alpha": 0.8}
             axes.add_line(Line2D(x, strain[:, number - 1], linewidth=0.8, gid=f"segment-{number}", **style))

@@ -4,13 +4,14 @@ from typing import Any
 
 from cardiacmotion.cohort.statistics.analysis import Statistics
 from cardiacmotion.formatting import figure_text, small_digits
+from cardiacmotion.strain.figures import with_unit
 
 Text = list[list[str]]
 SD, QUARTILES = "mean ± SD", "median (quartiles)"
 
 
 def title_of(variable: dict[str, str]) -> str:
-    return ", ".join(filter(None, (variable["label"], variable["unit"])))
+    return with_unit(variable["label"], variable["unit"])
 
 
 def number_text(value: float | None, spread: float | None = None) -> str:

@@ -6,8 +6,14 @@ from dataclasses import dataclass
 from cardiacmotion.formatting import figure_text, interval_text, small_digits
 
 DIRECTIONS = {"ls": "longitudinal", "cs": "circumferential", "rs": "radial"}
-LEVELS = {"basal": (1, 6), "mid": (7, 12), "apical": (13, 16), "16_segment": (1, 16)}
+RINGS = {"basal": (1, 6), "mid": (7, 12), "apical": (13, 16)}
+LEVELS = RINGS | {"16_segment": (1, 16)}
 """The first and last of each one's segments."""
+INDEXED = {
+    **{name: f"{name}_per_m2" for name in ("edv_ml", "esv_ml", "sv_ml", "mass_g")},
+    "cardiac_output_l_per_min": "cardiac_index_l_per_min_per_m2",
+}
+"""The name that a figure has when it is divided by the body's surface area."""
 SOURCES = {
     "Cerqueira 2002": "Cerqueira MD et al. Standardized myocardial segmentation and nomenclature for tomographic "
     "imaging of the heart. Circulation 2002;105:539–542",
@@ -60,11 +66,15 @@ class Figure:
 
     @property
     def title(self) -> str:
-        return f"{self.label}, {self.unit}" if self.unit else self.label
+        return with_unit(self.label, self.unit)
 
     def _decimals_for(self, value: float | None) -> int:
         sized = self.unit.split("/")[0] in ("mm", "ml", "l", "g")
         return small_digits(value, self.decimals) if sized else self.decimals
+
+
+def with_unit(label: str, unit: str) -> str:
+    return f"{label}, {unit}" if unit else label
 
 
 def _group(heading: str, decimals: int = 1, **rows: tuple[str, str, str, str]) -> dict[str, Figure]:

@@ -2,6 +2,7 @@
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.strain.beat import Beat
+from cardiacmotion.strain.figures import INDEXED
 from cardiacmotion.strain.tally import Obstacle, Obstacles, Tally, first_of
 
 
@@ -28,5 +29,5 @@ def report_output(
 
 def _report_indexed(found: Tally, name: str, value: float, surface_m2: float | None, obstacle: Obstacle) -> None:
     found.report({name: value}, obstacle)
-    indexed = f"{name.replace('cardiac_output', 'cardiac_index')}_per_m2"
-    found.report({indexed: value / (surface_m2 or 1)}, obstacle, not surface_m2 and "no body surface area was given")
+    no_surface = not surface_m2 and "no body surface area was given"
+    found.report({INDEXED[name]: value / (surface_m2 or 1)}, obstacle, no_surface)

@@ -7,7 +7,7 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.strain.curves import SEGMENT_ROWS
-from cardiacmotion.strain.figures import FIGURES
+from cardiacmotion.strain.figures import FIGURES, INDEXED
 from cardiacmotion.study.intervals import Intervals, stacked
 from cardiacmotion.study.result import Result
 
@@ -25,7 +25,7 @@ def combined_intervals(views: Sequence[Result], figures: Mapping[str, Any], stra
         return Intervals()
     found = {}
     for name in (name for name in FIGURES if figures.get(name) is not None):
-        plain = name.removesuffix("_per_m2").replace("cardiac_index", "cardiac_output")
+        plain = next((plain for plain, indexed in INDEXED.items() if indexed == name), name)
         among = views[:2] if plain in (*OF_DISCS, "ef_percent") else views
         given = [(view.measures.figures[plain], view.intervals.figures[plain]) for view in among if _has(view, plain)]
         if given:

@@ -7,7 +7,7 @@ import numpy as np
 from cardiacmotion.arrays import Array
 from cardiacmotion.strain.curves import GLOBAL, Curves, segment_shares
 from cardiacmotion.strain.deformation import COMPONENTS, CONTRACTION
-from cardiacmotion.strain.figures import DIRECTIONS, FIGURES, LEVELS
+from cardiacmotion.strain.figures import DIRECTIONS, FIGURES, INDEXED, LEVELS, RINGS
 from cardiacmotion.study.intervals import Intervals
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.uncertainty.budget import (
@@ -25,12 +25,7 @@ ANNULUS_MM = 0.5
 """What MAPSE misses by in simulations, beyond the wall's shortening."""
 SLICES_LACKING = 2
 """That a stack can have lost at its base without the search noticing."""
-MULTIPLES = {
-    "edv_ml_per_m2": "edv_ml",
-    "esv_ml_per_m2": "esv_ml",
-    "mass_g_per_m2": "mass_g",
-    **dict.fromkeys(("sv_ml_per_m2", "cardiac_output_l_per_min", "cardiac_index_l_per_min_per_m2"), "sv_ml"),
-}
+MULTIPLES = {"cardiac_output_l_per_min": "sv_ml"} | {indexed: plain for plain, indexed in INDEXED.items()}
 """Each of these is another figure times something that is taken as exact."""
 
 
@@ -40,7 +35,7 @@ def with_intervals(result: Result) -> Result:
         return result
     measures, budget, cells = result.measures, BUDGETS[kind_of(result)], result.ventricle.mesh.segments
     segments = segment_shares(result.ventricle)
-    levels = {name: (first <= cells) & (cells <= last) for name, (first, last) in LEVELS.items() if last - first < 6}
+    levels = {name: (first <= cells) & (cells <= last) for name, (first, last) in RINGS.items()}
     groups = {GLOBAL: segments.pop(GLOBAL)} | segments, levels, result.evidence.drawn_regions
     given = conditions_of(result, [shares for group in groups for shares in group.values()])
     strong = contraction_errors(given, budget)
