@@ -33,6 +33,7 @@ from cardiacmotion.strain.volumes import discs_mm, simpson_ml, sphericity_index
 from cardiacmotion.study.intervals import Intervals
 from cardiacmotion.study.migrations import analysed_with
 from cardiacmotion.study.notices import omissions
+from cardiacmotion.study.phases import at_phases, frame_phases
 from cardiacmotion.study.result import PLANAR_HEADLINE, Result, headline
 from cardiacmotion.study.storage import stored_curves
 from cardiacmotion.study.tables import beat_of
@@ -88,7 +89,8 @@ class Combination:
 def combine_views(results: Sequence[Result]) -> Combination:
     views = _by_view(results)
     first = next(iter(views.values()))
-    phases, (ed, es) = _phases(first), (first.measures.ed_frame, first.measures.es_frame)
+    ed, es = first.measures.ed_frame, first.measures.es_frame
+    phases = frame_phases(len(first.motion), ed, es, first.evidence.closed)
     tracked = {name: found for name, found in views.items() if found.measures.figures["gls_percent"] is not None}
     if len(tracked) < 2:
         raise InputError("fewer than two of the views have figures; see their warnings")
@@ -193,24 +195,8 @@ def _by_view(results: Sequence[Result]) -> dict[str, Result]:
     return {name: views[name] for name in ORDER if name in views}
 
 
-def _phases(result: Result) -> Array:
-    """(frames,): 0 to 1 through systole, and on to 2 through the diastole of a whole beat. Other frames are NaN."""
-    frames, ed, es = np.arange(len(result.motion)), result.measures.ed_frame, result.measures.es_frame
-    if result.evidence.closed:
-        return np.interp((frames - ed) % len(frames), [0, (es - ed) % len(frames), len(frames)], [0, 1, 2])
-    return np.where((frames - ed) * (frames - es) <= 0, (frames - ed) / (es - ed), np.nan)
-
-
 def _at_phases(result: Result, values: Array, phases: Array) -> Array:
-    """Its values (frames, ...) at other phases, and NaN where it has no frames to tell."""
-    own = _phases(result)
-    order = np.argsort(own)[: np.isfinite(own).sum()]
-    own, values = own[order], values[order]
-    if result.evidence.closed:
-        own, values = np.append(own, 2), np.concatenate([values, values[:1]])
-    found = np.apply_along_axis(lambda column: np.interp(phases, own, column, right=np.nan), 0, values)
-    found[(phases % 1 > 0) & (len(own) == 2)] = np.nan  # the ends alone do not show the way between them
-    return found
+    return at_phases(values, result.measures.ed_frame, result.measures.es_frame, result.evidence.closed, phases)
 
 
 def _mean_curves(views: list[Result], phases: Array) -> Curves:

@@ -8,6 +8,7 @@ from cardiacmotion.cohort.stored import Measured
 from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.strain.curves import GLOBAL
 from cardiacmotion.strain.deformation import COMPONENTS
+from cardiacmotion.study.phases import at_phases
 
 STRAINS = tuple(f"{component}_percent" for component in COMPONENTS)
 CURVES = (*STRAINS, "cavity_ml")
@@ -27,15 +28,8 @@ def mean_tables(groups: Groups) -> dict[str, Rows]:
 
 
 def aligned_curves(found: Measured) -> Array:
-    """(`PHASES`, `CURVES`), with systole and diastole each stretched evenly. Only a whole beat has a diastole."""
-    (ed, es), values = found.phases, np.column_stack([found.segments[GLOBAL], found.cavity_ml])
-    frames = len(values)
-    if found.closed:
-        values = values[(ed + np.arange(frames + 1)) % frames]
-        places = np.interp(PHASES, [0, 1, 2], [0, (es - ed) % frames, frames])
-    else:
-        places = np.interp(PHASES, [0, 1], [ed, es], right=np.nan)
-    return np.column_stack([np.interp(places, np.arange(len(values)), curve) for curve in values.T])
+    """(`PHASES`, `CURVES`). Only a whole beat has a diastole."""
+    return at_phases(np.column_stack([found.segments[GLOBAL], found.cavity_ml]), *found.phases, found.closed, PHASES)
 
 
 def _means(group: str, subjects: list[Array], key: str, places: list[float], measures: tuple[str, ...]) -> Rows:
