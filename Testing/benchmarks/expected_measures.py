@@ -20,7 +20,8 @@ from cardiacmotion.strain.beat import Beat
 from cardiacmotion.strain.figures import FIGURES
 from cardiacmotion.strain.rates import rates_per_s
 from cardiacmotion.strain.timing import mechanical_dispersion_ms, times_to_shortest_ms
-from cardiacmotion.study.tables import beat_of, result_tables
+from cardiacmotion.study.result import beat_of
+from cardiacmotion.study.tables import result_tables
 
 PHASES = np.arange(160) / 160
 GIVEN_BEAT_MS = 880.0

@@ -1,6 +1,7 @@
 """The tables of figures, intervals, strain rates and thickness."""
 
 import csv
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.spatial import KDTree
 
 import cardiacmotion
 from cardiacmotion.study.intervals import Intervals
+from cardiacmotion.study.subject import FROM_LANDMARKS
 from cardiacmotion.study.tables import result_tables
 from Testing.stored.test_versions import unpack
 
@@ -75,3 +77,12 @@ def test_an_earlier_result(tmp_path, version):
     assert "sv_ml" not in tables["figures"]["figure"]
     assert np.isnan([*tables["figures"]["low"], *tables["peaks"]["end_systolic_low_percent"]]).all()
     assert 5 < tables["thickness"]["thickness_ed_mm"][-1] < tables["thickness"]["thickness_es_mm"][-1]
+
+
+@pytest.mark.parametrize(("notes", "assumed"), [([], False), ([FROM_LANDMARKS], True)])
+def test_an_earlier_plane_has_a_thickness_only_if_the_user_drew_it(tmp_path, notes, assumed):
+    index = unpack(2, tmp_path) / "plane/summary.json"
+    index.write_text(json.dumps(json.loads(index.read_text()) | {"notes": notes, "modality": "echo"}))
+    result = cardiacmotion.load(index.parent)
+    assert result.evidence.thickness_assumed == assumed
+    assert np.isnan(result_tables(result)["thickness"]["thickness_ed_mm"]).all() == assumed

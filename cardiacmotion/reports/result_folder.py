@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cardiacmotion.io.archive import write_archive
 from cardiacmotion.io.markups import write_point_list
-from cardiacmotion.io.table_writing import write_points, write_table
+from cardiacmotion.io.table_writing import Table, write_points, write_table
 from cardiacmotion.io.writing import write_sequence
 from cardiacmotion.parallel import one_blas_thread, threaded_map
 from cardiacmotion.reports.methods_paragraph import methods_paragraph
@@ -21,16 +21,17 @@ def writing_result(result: Result, out: Path) -> Iterator[Path]:
     """The draft of the folder, with the result's files in it. More can be added before it takes its place."""
     check_result_target(out, bool(result.corrected_frames))
     with one_blas_thread(), RESULT.writing(out, result.summary) as folder:
+        tables, methods = result_tables(result), methods_paragraph(result)
         jobs: list[Callable[[], None]] = [
-            lambda: _write_report(result, folder / "report.html"),
+            lambda: _write_report(result, folder / "report.html", methods, tables["thickness"]),
             lambda: write_sequence(folder / "labels.seq.nrrd", result.labels, result.first_frame),
             lambda: write_archive(folder / ARRAYS, result_arrays(result)),
             lambda: write_moving_wall(strained_wall(result), result.evidence.times_ms, folder),
         ]
         threaded_map(lambda job: job(), jobs)
-        for name, table in result_tables(result).items():
+        for name, table in tables.items():
             write_table(folder / f"{name}.csv", table)
-        (folder / "methods.txt").write_text(methods_paragraph(result) + "\n", encoding="utf-8")
+        (folder / "methods.txt").write_text(methods + "\n", encoding="utf-8")
         if result.landmarks:
             write_point_list(folder / "landmarks.mrk.json", result.landmarks.named(), result.settings.reference_frame)
         if result.points_lps is not None:
@@ -38,8 +39,8 @@ def writing_result(result: Result, out: Path) -> Iterator[Path]:
         yield folder
 
 
-def _write_report(result: Result, path: Path) -> None:
+def _write_report(result: Result, path: Path, methods: str, thickness: Table) -> None:
     """matplotlib takes as long to import as the other files take to write, so it is imported while they are."""
     from cardiacmotion.reports.result_report import write_report
 
-    write_report(result, path)
+    write_report(result, path, methods, thickness)

@@ -13,7 +13,6 @@ from cardiacmotion.reports.drawing import CURVES, DISC, draw_bullseye, draw_segm
 from cardiacmotion.strain.curves import GLOBAL
 from cardiacmotion.strain.deformation import COMPONENTS
 from cardiacmotion.study.result import Result
-from cardiacmotion.study.tables import strain_rates
 
 GLOBAL_FIGURES = {
     "longitudinal": "gls_percent",
@@ -73,7 +72,7 @@ def curves(result: Result) -> dict[str, Curve]:
         )
     found["volume"] = Curve("Cavity volume, ml", measures.volumes_ml[:, 0], None, intervals.figures.get("esv_ml"))
     found["twist"] = Curve("Twist, degrees", measures.twist_degrees)
-    rates = strain_rates(result)
+    rates = result.strain_rates
     for strain in (strain for strain in strains(result) if strain.component != "area"):
         found[f"{strain.name}-rate"] = Curve(
             f"{strain.name.capitalize()} strain rate, 1/s",

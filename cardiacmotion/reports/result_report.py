@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from cardiacmotion.anatomy.segments import NAMES
+from cardiacmotion.io.table_writing import Table
 from cardiacmotion.reports.contours import CONTOUR_COLOURS, drawn_loops
 from cardiacmotion.reports.drawing import inline_svg
-from cardiacmotion.reports.methods_paragraph import methods_paragraph
 from cardiacmotion.reports.pages import render
 from cardiacmotion.reports.player import player_data
 from cardiacmotion.reports.result_plots import bullseye_plots, curve_plots, strains
@@ -18,12 +18,12 @@ from cardiacmotion.study.intervals import stacked
 from cardiacmotion.study.notices import MAIN_FIGURES
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import VIEWS
-from cardiacmotion.study.tables import thickness_table
 
 METHODS = {"track": "Flow network tracking", "fit": "Polyaffine fit", "simulate": "An atlas's mean motion"}
 
 
-def write_report(result: Result, path: Path) -> None:
+def write_report(result: Result, path: Path, methods: str, thickness: Table) -> None:
+    """With the methods paragraph and the table of thickness that its folder holds too."""
     settings, summary = result.settings, result.summary
     given = [name for name in FIGURES if summary.get(name) is not None]
     render(
@@ -33,7 +33,7 @@ def write_report(result: Result, path: Path) -> None:
         method=f"{VIEWS[settings.view]} view, fitted in its plane"
         if settings.view
         else METHODS[result.method] + " with refinement" * settings.refine,
-        methods=methods_paragraph(result),
+        methods=methods,
         sources=SOURCES,
         textured=result.evidence.textured,
         figures=FIGURES,
@@ -46,7 +46,7 @@ def write_report(result: Result, path: Path) -> None:
         corrected=_corrected(result),
         timed=result.evidence.times_ms is not None,
         rows=_peak_rows(result),
-        thickness=_thickness_rows(result),
+        thickness=_thickness_rows(thickness),
         player=player_data(result, drawn_loops(result)),
     )
 
@@ -87,10 +87,10 @@ def _peak_rows(result: Result) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: not row["whole"])
 
 
-def _thickness_rows(result: Result) -> list[dict[str, Any]]:
+def _thickness_rows(table: Table) -> list[dict[str, Any]]:
     rows = [
         _row(name) | {"ed": ed, "es": es, "thickening": thickening}
-        for name, ed, es, thickening in zip(*thickness_table(result).values(), strict=True)
+        for name, ed, es, thickening in zip(*table.values(), strict=True)
         if np.isfinite([ed, es]).any()
     ]
     return sorted(rows, key=lambda row: not row["whole"])

@@ -34,9 +34,8 @@ from cardiacmotion.study.intervals import Intervals
 from cardiacmotion.study.migrations import analysed_with
 from cardiacmotion.study.notices import omissions
 from cardiacmotion.study.phases import at_phases, frame_phases
-from cardiacmotion.study.result import PLANAR_HEADLINE, Result, headline
+from cardiacmotion.study.result import PLANAR_HEADLINE, Result, beat_of, headline
 from cardiacmotion.study.storage import stored_curves
-from cardiacmotion.study.tables import beat_of
 from cardiacmotion.study.uncertainty.combined import combined_intervals
 
 COMBINATION = Format("CardiacMotion combination of views", "summary.json", 1)

@@ -58,6 +58,12 @@ def corrected_frames(summary: dict[str, Any]) -> list[int]:
     return list(summary.get("corrected_frames") or sorted(set(map(int, re.findall(r"\d+", " ".join(noted))))))
 
 
+def thickness_assumed(summary: dict[str, Any], arrays: Stored) -> bool:
+    """An echo plane that we outlined before version 5 does not say so, and nor does it once it is saved again."""
+    ours = summary["modality"] == "echo" and summary["outline_source"] in ("landmarks", "nothing")
+    return bool(arrays.get("thickness_assumed", False)) or (ours and stored_grid("image", arrays).is_plane)
+
+
 def stored_points(name: str, arrays: Stored) -> ContourPoints:
     return ContourPoints(*(arrays[f"{name}_{part.name}"] for part in fields(ContourPoints)))
 

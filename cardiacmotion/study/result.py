@@ -22,8 +22,10 @@ from cardiacmotion.motion.motion import Motion
 from cardiacmotion.polyaffine.transform import Polyaffine
 from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.settings import Settings
+from cardiacmotion.strain.beat import Beat
 from cardiacmotion.strain.curves import Curves
 from cardiacmotion.strain.measures import Evidence, Measures, scaled_figures
+from cardiacmotion.strain.rates import strain_rates_per_s
 from cardiacmotion.strain.surface import MovingWall, strain_values
 from cardiacmotion.strain.timing import peak_measures
 from cardiacmotion.study.intervals import Intervals
@@ -184,12 +186,22 @@ class Result:
         voxels = MovingOutline(adult.ventricle.outline, adult.motion).on_grid(adult.ventricle.grid)
         return ImageSequence(shifts.align(voxels, -1), shifts.grid, self.evidence.times_ms)
 
+    @cached_property
+    def strain_rates(self) -> Array:
+        """(frames, segments, 4 components) in 1/s. It is NaN where there is none."""
+        return strain_rates_per_s(self.measures.segments.strain, beat_of(self))
+
     def peaks(self, curves: Curves | None = None) -> dict[str, Array]:
         """Peaks, their times and strain rates, each (regions, 4 components); by default of the segments."""
         measures, evidence = self.measures, self.evidence
         strain = (curves or measures.segments).strain
         peaks = peak_measures(strain, measures.ed_frame, measures.es_frame, evidence.times_ms, evidence.closed)
         return peaks | {"peak_frame": peaks["peak_frame"] + self.first_frame}
+
+
+def beat_of(result: Result) -> Beat:
+    measures, evidence = result.measures, result.evidence
+    return Beat.of(measures.segments.strain, measures.ed_frame, measures.es_frame, evidence.times_ms, evidence.closed)
 
 
 def headline(names: Mapping[str, str], figures: Mapping[str, Any], intervals: Intervals) -> str:

@@ -27,7 +27,13 @@ from cardiacmotion.strain.measures import Evidence, Measures
 from cardiacmotion.study.intervals import Intervals
 from cardiacmotion.study.loop_planes import loops_of_snapshots
 from cardiacmotion.study.loops import loop_arrays, stored_loops
-from cardiacmotion.study.migrations import corrected_frames, migrated, stored_corrections, stored_points
+from cardiacmotion.study.migrations import (
+    corrected_frames,
+    migrated,
+    stored_corrections,
+    stored_points,
+    thickness_assumed,
+)
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import Snapshots
 
@@ -153,7 +159,7 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
                 twist_error_degrees=float(arrays.get("twist_error_degrees", np.inf)),
                 annulus_hidden=bool(arrays.get("annulus_hidden", False)),  # nor are these in version 3
                 timing_hidden=bool(arrays.get("timing_hidden", False)),
-                thickness_assumed=bool(arrays.get("thickness_assumed", False)),  # nor this in version 4
+                thickness_assumed=thickness_assumed(summary, arrays),
                 drawn_regions=dict(zip(measures.regions.names, arrays["region_shares"], strict=True)),
             ),
             measures=measures,

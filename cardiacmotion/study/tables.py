@@ -7,11 +7,9 @@ import numpy as np
 from cardiacmotion.arrays import Array
 from cardiacmotion.io.table_writing import Table
 from cardiacmotion.polyaffine.transform import Polyaffine
-from cardiacmotion.strain.beat import Beat
 from cardiacmotion.strain.curves import Curves
 from cardiacmotion.strain.deformation import COMPONENTS
 from cardiacmotion.strain.figures import FIGURES
-from cardiacmotion.strain.rates import strain_rates_per_s
 from cardiacmotion.strain.thickness import segment_thickness, thickening_percent
 from cardiacmotion.study.intervals import stacked
 from cardiacmotion.study.result import Result
@@ -45,7 +43,7 @@ def result_tables(result: Result) -> dict[str, Table]:
         "figures": figures_table(result),
         "thickness": thickness_table(result),
     }
-    if np.isfinite(rates := strain_rates(result)).any():
+    if np.isfinite(rates := result.strain_rates).any():
         tables["strain-rates"] = _by_frame("segment", measures.segments.names, when, rates, "per_s")
     if measures.figures["twist_degrees"] is not None:
         tables["twist"] = when | {"twist_degrees": measures.twist_degrees}
@@ -64,16 +62,6 @@ def result_tables(result: Result) -> dict[str, Table]:
 def strain_table(key: str, curves: Curves, when: Table) -> Table:
     """`when` has the frames and their times."""
     return {**_by_frame(key, curves.names, when, curves.strain, "percent"), "quality": curves.quality.ravel()}
-
-
-def beat_of(result: Result) -> Beat:
-    measures, evidence = result.measures, result.evidence
-    return Beat.of(measures.segments.strain, measures.ed_frame, measures.es_frame, evidence.times_ms, evidence.closed)
-
-
-def strain_rates(result: Result, curves: Curves | None = None) -> Array:
-    """(frames, regions, 4 components) in 1/s; by default of the segments. It is NaN where there is none."""
-    return strain_rates_per_s((curves or result.measures.segments).strain, beat_of(result))
 
 
 def figures_table(result: Result) -> Table:
@@ -97,9 +85,7 @@ def thickness_table(result: Result) -> Table:
     measures, mesh = result.measures, result.ventricle.mesh
     nodes = np.stack([result.motion.move(mesh.nodes_lps, frame) for frame in (measures.ed_frame, measures.es_frame)])
     thickness = segment_thickness(nodes, result.ventricle, result.evidence.quality)
-    # Before format 5, the evidence does not say so of a plane.
-    ours = result.modality == "echo" and result.outline_source in ("landmarks", "nothing")
-    assumed = result.evidence.thickness_assumed or (ours and result.ventricle.grid.is_plane)
+    assumed = result.evidence.thickness_assumed
     known = [not assumed and measures.figures[name] is not None for name in ("edv_ml", "esv_ml")]
     ed_mm, es_mm = np.where(known, list(thickness.values()), np.nan).T
     return {
