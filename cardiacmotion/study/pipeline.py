@@ -74,7 +74,7 @@ def _analyse_adult(subject: Subject, settings: Settings, regions: Volume | None,
         local = settings if frames is own else replace(settings, reference_frame=like, ed_frame=None, es_frame=None)
         share = part(progress, number / len(chosen), (number + 1) / len(chosen))
         beat = replace(subject, exam=exam.part(frames), contours=subject.contours.within(frames))
-        result = analyse_beat(beat, local.counted_from(frames.start), shares, share)
+        result = analyse_beat(beat, local.counted_from(frames.start), shares, share, with_loops=frames is own)
         figures.append({"first_frame": frames[0], "last_frame": frames[-1], **result.measures.figures})
     each = tuple(sorted(figures, key=itemgetter("first_frame"))) if len(figures) > 1 else ()
     if subject.acquired:
@@ -83,7 +83,9 @@ def _analyse_adult(subject: Subject, settings: Settings, regions: Volume | None,
     return with_intervals(replace(result, outline_source=subject.outline_source))
 
 
-def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array], progress: Progress) -> Result:
+def analyse_beat(
+    subject: Subject, settings: Settings, regions: dict[str, Array], progress: Progress, with_loops: bool = True
+) -> Result:
     """The subject's frames are one beat's, and it and the result are magnified. `regions` are those of `Evidence`."""
     exam = subject.exam
     if exam.outlined.kind == "plane" and exam.modality.speckle:
@@ -138,7 +140,7 @@ def analyse_beat(subject: Subject, settings: Settings, regions: dict[str, Array]
         evidence=evidence,
         measures=measures,
         snapshots=snapshots,
-        loops=take_loops(aligned.views, ventricle, motion, snapshots),
+        loops=take_loops(aligned.views, ventricle, motion, snapshots) if with_loops else (),
         notes=(PART_OF_BEAT,) * open_clip
         + (NO_SPECKLE,) * (images.textured and not speckled)
         + (TOO_FAST,) * (cycle.closed and is_too_fast(evidence.times_ms, subject.magnification))

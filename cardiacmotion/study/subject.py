@@ -125,10 +125,10 @@ def _model_adult(
         acquired, stated, view = view, "ct", replace(working_view(view, heart_lps), header_modality="ct")
     if drawn is None:
         assert landmarks is not None
-        modality, outline = _draw_outline(view, frame, landmarks, stated)
+        source, (modality, outline) = "landmarks", _draw_outline(view, frame, landmarks, stated)
         notes.append(FROM_LANDMARKS)
     else:
-        frame, modality, outline = _take_outline(view, named, view.erased(drawn), landmarks, settings, notes)
+        source, frame, modality, outline = _take_outline(view, named, view.erased(drawn), landmarks, settings, notes)
     if outline.labels.at(missing_lps).any():
         raise InputError("the sequence holds values that are not numbers (NaN or infinity) within the ventricle")
     if view.kind == "plane":
@@ -142,6 +142,7 @@ def _model_adult(
     exam = Exam((replace(view, shifts=ventricle.shifts), *planes), modality)
     if acquired:  # results lie on the grid that was given
         ventricle = replace(ventricle, shifts=SliceShifts.none(acquired.grid))
+    with_insertions = view.kind != "plane" and landmarks is not None and len(landmarks.insertions) > 0
     return Subject(
         exam=exam,
         reference_frame=frame,
@@ -149,8 +150,8 @@ def _model_adult(
         wall=wall,
         notes=tuple(notes),
         acquired=acquired,
-        outline_source="landmarks" if drawn is None else "cavity" if AROUND_CAVITY in notes else "labels",
-        thickness_assumed=bool(modality.speckle and drawn is None and landmarks and not len(landmarks.insertions)),
+        outline_source=source,
+        thickness_assumed=modality.speckle and drawn is None and not with_insertions,
     )
 
 
@@ -188,7 +189,8 @@ def _mended(drawn: Volume, image: Grid, modality: str | None) -> tuple[Volume, i
 
 def _take_outline(
     view: View, named: int | None, drawn: Volume, landmarks: Landmarks | None, settings: Settings, notes: list[str]
-) -> tuple[int, Modality, Outline]:
+) -> tuple[str, int, Modality, Outline]:
+    """With what the user gave of it, as `Subject.outline_source` names that, and its frame."""
     stated = settings.modality or view.header_modality
     drawn, skipped = _mended(drawn, view.grid, stated)
     notes += [f"Nothing is drawn on {skipped} of the inner slices, so they were interpolated."] * bool(skipped)
@@ -207,7 +209,7 @@ def _take_outline(
             check_round(cavity)
         outline = find_ventricle(wall_around(view.frame(frame), cavity, landmarks, modality), view.grid)
         notes.append(AROUND_CAVITY)
-    return frame, modality, outline
+    return "labels" if cavity is None else "cavity", frame, modality, outline
 
 
 def _draw_outline(view: View, frame: int, landmarks: Landmarks, stated: str | None) -> tuple[Modality, Outline]:
