@@ -1,11 +1,10 @@
 """Exams of a whole chest, with lung, liver, a right ventricle and atria. No network was trained on this one."""
 
-from functools import cache
-
 import numpy as np
 
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.view import View
+from Testing.sharing import shared
 from Training.chest import Chest, tissues_at
 from Training.cine import acquired
 
@@ -25,7 +24,7 @@ GRID = Grid((13, 112, 112), np.diag([1.7, 1.7, 10.0])[::-1], np.array([-95.0, -8
 FULLEST = 1
 
 
-@cache
+@shared
 def stack(radii=(0.72, 1.0, 0.85)):
     """Its frames, which do not start at end-diastole, and the labels of that frame."""
     through = np.multiply.outer([-3, 0, 3], [0, 0, 1])[:, None, None, None]

@@ -2,12 +2,23 @@
 
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
+from threadpoolctl import threadpool_limits
 
-import cardiacmotion
 from cardiacmotion.cli.main import main
-from Testing import studies
+from Testing import sharing, studies
+
+
+def pytest_configure(config):
+    # The idle threads of BLAS and OpenMP spin, which can triple a test's time. The engine's own threads stay.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    threadpool_limits(1)
+    if not hasattr(config, "workerinput"):  # xdist's workers inherit the folder
+        folder = TemporaryDirectory()
+        config.add_cleanup(folder.cleanup)
+        os.environ[sharing.FOLDER] = folder.name
 
 
 @pytest.fixture(scope="session")
@@ -16,8 +27,8 @@ def cine():
 
 
 @pytest.fixture(scope="session")
-def fitted(cine):
-    return studies.fit(cine, points=cine.true_points()[0, 1, ::6, ::5].reshape(-1, 3), body_surface_m2=2.0)
+def fitted():
+    return studies.fitted()
 
 
 @pytest.fixture(scope="session")
@@ -26,8 +37,8 @@ def exam():
 
 
 @pytest.fixture(scope="session")
-def whole(exam):
-    return studies.fit(exam)
+def whole():
+    return studies.whole()
 
 
 @pytest.fixture(scope="session")
@@ -41,8 +52,8 @@ def echo():
 
 
 @pytest.fixture(scope="session")
-def tracked(echo):
-    return studies.track(echo)
+def tracked():
+    return studies.tracked()
 
 
 @pytest.fixture(scope="session")
@@ -59,8 +70,8 @@ def files(pair, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def pair_result(pair):
-    return cardiacmotion.fit(*pair)
+def pair_result():
+    return studies.pair_result()
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Coarse simulations, quick enough for tests."""
 
 from dataclasses import replace
-from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,20 +14,21 @@ from cardiacmotion.io.writing import write_sequence, write_volume
 from cardiacmotion.simulation.cine import Cine, simulate_cine
 from cardiacmotion.simulation.echo import Echo, simulate_echo
 from cardiacmotion.simulation.heart import LIFELIKE, Heart
+from Testing.sharing import shared
 
 SMALL = Heart(60, 19, 8)
 CINE_SYSTOLE = ECHO_SYSTOLE = 6
 FIGURES = ("ef_percent", "gls_percent", "gcs_percent", "grs_percent", "edv_ml", "mass_g")
 
 
-@cache
+@shared
 def cine(seed=0, frames=16, **changes):
     return simulate_cine(
         replace(SMALL, **changes), Cine(frames, pixel_mm=1.8, slice_mm=7.0, seed=seed, trabeculae_mm=0)
     )
 
 
-@cache
+@shared
 def exam(breath_hold_mm=1.5, papillary_mm=4, **changes):
     """With trabeculae and three long-axis views. Its long axis shortens half as much as its girth."""
     heart = replace(Heart(70, 22, 9, shortening=0.08, **LIFELIKE), **changes)
@@ -53,7 +53,7 @@ def true_figures(study, result, phase=0.375):
     return 100 * (last / first - 1), (before - after)[0, -1, :, 2].mean()
 
 
-@cache
+@shared
 def echo(dropout=None, territory="rca"):
     return simulate_echo(
         replace(SMALL, territory=territory), Echo(16, voxel_mm=1.2, dropout_degrees=dropout, clutter=0.1)
@@ -70,6 +70,26 @@ def fit(study, **options):
 
 def track(study, **options):
     return cardiacmotion.track(study.sequence, study.labels(), study.landmarks(), **options)
+
+
+@shared
+def fitted():
+    return fit(cine(), points=cine().true_points()[0, 1, ::6, ::5].reshape(-1, 3), body_surface_m2=2.0)
+
+
+@shared
+def whole():
+    return fit(exam())
+
+
+@shared
+def tracked():
+    return track(echo())
+
+
+@shared
+def pair_result():
+    return cardiacmotion.fit(*pair(cine()))
 
 
 def write(sequence, labels, landmarks, folder):
