@@ -75,6 +75,25 @@ def pair_result():
 
 
 @pytest.fixture
+def no_page(monkeypatch):
+    """Results are saved with an empty report, which is nine tenths of a save, for a test that does not read it.
+
+    Do not use it in the only test that saves some kind of result.
+    """
+    monkeypatch.setattr("cardiacmotion.reports.result_folder._write_report", lambda _, path, *__: path.touch())
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """A batch runs its subjects in this process, for a test that is not about workers. Each takes seconds to start."""
+
+    def run_here(entries, job, workers):
+        return ((entry, job(entry)) for entry in entries)
+
+    monkeypatch.setattr("cardiacmotion.api.batches.run_here", run_here)
+
+
+@pytest.fixture
 def run(capfd):
     """Runs the command line. Gives its status and what it wrote to standard error."""
 

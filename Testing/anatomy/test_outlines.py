@@ -13,11 +13,13 @@ import cardiacmotion
 from cardiacmotion.anatomy.outline import find_ventricle
 from cardiacmotion.anatomy.segments import segments_at
 from cardiacmotion.anatomy.ventricle import model_ventricle
+from cardiacmotion.api.inputs import read_subject
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.shifts import SliceShifts
 from cardiacmotion.io.reading import read_drawn
 from cardiacmotion.io.writing import write_volume
+from cardiacmotion.settings import Settings
 from Testing.studies import CINE_SYSTOLE, dice, figures, out_of_line
 
 
@@ -170,7 +172,7 @@ def test_landmarks_outrank_an_apex_that_is_as_wide_as_the_base(pair):
     widest = np.full(pair[1].grid.shape[0], (pair[1].voxels == 1).sum(axis=(1, 2)).argmax())
     tube = pair[1].voxels[widest] * np.isin(np.arange(len(widest)), drawn)[:, None, None]
     images = ImageSequence(pair[0].voxels[:, widest], pair[0].grid)
-    axes = cardiacmotion.fit(images, Volume(tube, pair[1].grid), pair[2]).ventricle.axes
+    axes = read_subject(images, Volume(tube, pair[1].grid), pair[2], Settings()).ventricle.axes
     assert axes.directions_lps[2] @ (pair[2].base - pair[2].apex) > 0
 
 

@@ -107,6 +107,7 @@ def test_a_large_cohort_gets_ten_stratified_folds():
     assert [np.bincount(groups[held]).tolist() for _, held in folds_for(groups).split(groups, groups)] == [[3, 9]] * 10
 
 
+@pytest.mark.usefixtures("no_page")
 def test_an_infarct_against_one_normal_group(results, tmp_path, run):
     normal = cardiacmotion.build_atlas([(f"s{n}", "normal", result) for n, result in enumerate(results[::2])])
     assert normal.validation["accuracy"] is None
@@ -169,6 +170,7 @@ def test_pairs_and_whole_beats_mix(atlas, results, pair_result):
     assert "end-systole alone" in cardiacmotion.compare_to_atlas(atlas, pair_result).warnings[0]
 
 
+@pytest.mark.usefixtures("no_page")
 def test_the_folder_reopens_and_names_stay_text(results, tmp_path, run):
     names = ["=1+1", "<script>", "../x"]
     for n in range(3):
@@ -198,6 +200,7 @@ def test_problems_name_their_subject_or_group(results, tracked, pair, tmp_path):
     assert cardiacmotion.build_atlas([*rows, ("t", "a", tracked)], mix_modalities=True).modalities == ("cine", "echo")
 
 
+@pytest.mark.usefixtures("no_page")
 def test_rest_and_stress(results, tmp_path, run):
     for n in (0, 6):
         results[n].save(tmp_path / str(n))

@@ -84,6 +84,7 @@ def test_a_bug_is_one_line_and_its_traceback_names_no_patient(files, run, tmp_pa
     assert "Zoë" not in message + verbose
 
 
+@pytest.mark.usefixtures("no_page")
 def test_other_libraries_loggers_are_left_as_they_were(pair, files, run, tmp_path):
     def states():
         return [

@@ -56,6 +56,7 @@ def test_dicom(pair, files, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["summary.json", "result.npz"])
+@pytest.mark.usefixtures("no_page")
 def test_a_result(pair_result, tmp_path, name):
     pair_result.save(tmp_path / "a")
     survives(tmp_path / "a" / name, 50, lambda: cardiacmotion.compare([tmp_path / "a", pair_result]).describe())

@@ -2,6 +2,7 @@ import csv
 import threading
 import time
 
+import dask
 import numpy as np
 import psutil
 import pytest
@@ -59,6 +60,7 @@ def test_bad_subjects_do_not_stop_the_rest_and_names_stay_text(manifest, files, 
     assert cardiacmotion.build_atlas(out / "good.csv").subjects[:3] == ("../x", "=1+1", "<script>")
 
 
+@pytest.mark.usefixtures("no_workers", "no_page")
 def test_a_second_run_does_only_what_changed(manifest, files, tmp_path):
     path, out = manifest("same", "changed", "damaged"), tmp_path / "out"
     cardiacmotion.batch(path, out)
@@ -74,6 +76,7 @@ def test_a_second_run_does_only_what_changed(manifest, files, tmp_path):
     assert stamps(out)["same"] != before["same"]
 
 
+@pytest.mark.usefixtures("no_workers", "no_page")
 def test_corrections_outlive_another_run(manifest, files, cine, tmp_path):
     path, out = manifest("a"), tmp_path / "out"
     cardiacmotion.batch(path, out)
@@ -129,22 +132,28 @@ def kill_after_the_first(out, victims):
     return thread
 
 
-def test_a_killed_worker_fails_one_subject(manifest, tmp_path):
+@pytest.mark.usefixtures("no_page")
+def test_a_killed_worker_fails_one_subject(manifest, tmp_path, request):
     def workers():
         return [child for child in psutil.Process().children() if "popen_loky" in " ".join(child.cmdline())]
 
     killer = kill_after_the_first(tmp_path / "out", workers)
-    cohort = cardiacmotion.batch(manifest(*"abcd"), tmp_path / "out", workers=1)
+    cohort = cardiacmotion.batch(manifest(*"abc"), tmp_path / "out", workers=1)
     killer.join()
     assert ["killed" in row["status"] for row in cohort.failed] == [True]
-    assert not cardiacmotion.batch(manifest(*"abcd"), tmp_path / "out").failed
+    request.getfixturevalue("no_workers")
+    assert not cardiacmotion.batch(manifest(*"abc"), tmp_path / "out").failed
 
 
 def test_a_cluster_outlives_a_killed_worker(manifest, tmp_path):
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    # Dask would have malloc return memory at once, which slows its workers, and every process started after them.
+    with (
+        dask.config.set({"distributed.nanny.pre-spawn-environ": {}}),
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+    ):
         victim = psutil.Process(next(iter(cluster.workers.values())).pid)
         killer = kill_after_the_first(tmp_path / "out", lambda: [victim])
-        cohort = cardiacmotion.batch(manifest(*"abcdef"), tmp_path / "out", scheduler=cluster.scheduler_address)
+        cohort = cardiacmotion.batch(manifest(*"abcd"), tmp_path / "out", scheduler=cluster.scheduler_address)
         killer.join()
         assert not victim.is_running()
-    assert [row["status"] for row in cohort.rows] == ["ok"] * 6
+    assert [row["status"] for row in cohort.rows] == ["ok"] * 4

@@ -114,6 +114,7 @@ def test_which_columns_could_identify_someone(name, cells, kept):
     assert (not why_withheld(name, cells)) == kept
 
 
+@pytest.mark.usefixtures("no_page")
 def test_everything_follows_a_correction(out, cine):
     table, before = out / "cohort.csv", (out / "cohort-segments.csv").read_text()
     table.write_text(stale := table.read_text(encoding="utf-8").replace("wide,g,", "wide,typed,"), encoding="utf-8")
@@ -135,6 +136,7 @@ def test_everything_follows_a_correction(out, cine):
     assert cardiacmotion.batch(out.parent / "manifest.csv", out).rows[1]["ef_percent"] == ef
 
 
+@pytest.mark.usefixtures("no_page")
 def test_a_batch_from_before_the_intervals_is_brought_up_to_date(out, pair_result):
     (out / "cohort.csv").write_text(f"{FIRST}\nwide,g,wide,ok,1,1,1\nnarrow,g,narrow,ok,1,1,1\n")
     replace(pair_result, intervals=Intervals()).save(out / "narrow")
@@ -144,6 +146,7 @@ def test_a_batch_from_before_the_intervals_is_brought_up_to_date(out, pair_resul
         pair_result.save(out / "narrow")
 
 
+@pytest.mark.usefixtures("no_page")
 def test_a_combination_follows_its_views_and_stands_for_them(echo, tmp_path):
     (tmp_path / "x.nii").touch()
     lines = ["subject,method,sequence,view", "both,combine,2ch;4CH,", "2ch,track,x.nii,2ch", "4ch,track,x.nii,4ch"]

@@ -196,6 +196,7 @@ def test_what_earlier_releases_stored(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["result", "combination"])
+@pytest.mark.usefixtures("no_page")
 def test_an_earlier_result_that_is_saved_again_keeps_its_release(pair_result, tmp_path, name):
     shutil.unpack_archive(STORED / "version-4.zip", tmp_path)
     cardiacmotion.load(tmp_path / name).save(tmp_path / "again")

@@ -59,7 +59,9 @@ def test_a_clip_that_starts_in_systole_and_is_outlined_there(echo, tracked):
     ],
 )
 def test_the_papers_method_alone(echo, settings):
-    assert error_mm(studies.track(echo, refine=False, surface_points=400, **settings), echo, ECHO_SYSTOLE) < 1.5
+    clip = echo.sequence.part(range(ECHO_SYSTOLE + 1)) if settings else echo.sequence  # only the default is a loop
+    result = cardiacmotion.track(clip, echo.labels(), echo.landmarks(), refine=False, surface_points=400, **settings)
+    assert error_mm(result, echo, ECHO_SYSTOLE) < 1.5
 
 
 def test_a_shadowed_wall_is_left_out_and_is_no_infarct():

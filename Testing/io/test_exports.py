@@ -216,6 +216,7 @@ def test_perfusion_alone_is_refused_unless_it_is_chosen(export):
     assert "no plain cine" in found.notes[1]
 
 
+@pytest.mark.usefixtures("no_workers", "no_page")
 def test_the_series_are_chosen_in_every_command(pair, files, run, refused, tmp_path):
     folder, voxels, grid = tmp_path / "dicom", pair[0].voxels.astype("u2"), pair[0].grid
     write_cine(folder / "a", voxels, grid, lambda k: 3 + k % 2)

@@ -59,6 +59,7 @@ def test_frames_are_numbered_as_in_the_clip(fitted):
     assert curve_plots(later)["volume"].axes[0].get_xlim() == (20, 35)
 
 
+@pytest.mark.usefixtures("no_page")
 def test_the_command(pair_result, run, refused, tmp_path):
     pair_result.save(tmp_path / "result")
     assert run("export", tmp_path / "result", "--out", tmp_path / "figures")[0] == 0

@@ -68,6 +68,7 @@ def test_the_same_input_twice_gives_the_same_figures(pair, pair_result):
     assert cardiacmotion.fit(*pair).summary == pair_result.summary
 
 
+@pytest.mark.usefixtures("no_page")
 def test_only_an_earlier_result_is_replaced_and_the_users_files_stay(saved, pair_result, tmp_path):
     out = Path(shutil.copytree(saved, tmp_path / "out"))
     (out / "wall/notes.txt").write_text("mine")
@@ -84,6 +85,7 @@ def test_only_an_earlier_result_is_replaced_and_the_users_files_stay(saved, pair
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
 @pytest.mark.parametrize("stage", ["_write_report", "write_table", "rename"])
+@pytest.mark.usefixtures("no_page")
 def test_a_failed_save_leaves_the_earlier_result(saved, pair_result, tmp_path, monkeypatch, failure, stage):
     out, rename = Path(shutil.copytree(saved, tmp_path / "out")), Path.rename
 
@@ -106,6 +108,7 @@ def test_a_later_format_asks_for_an_update(saved, tmp_path):
         cardiacmotion.load(tmp_path)
 
 
+@pytest.mark.usefixtures("no_page")
 def test_a_file_managers_files_and_the_users_links_and_folders_stay(pair_result, tmp_path):
     (out := tmp_path / "out").mkdir()
     for name in (".DS_Store", "Thumbs.db"):

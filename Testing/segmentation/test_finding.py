@@ -83,6 +83,7 @@ def test_the_command_needs_only_images_and_its_landmarks_give_the_same_again(run
     assert dice(drawn == 2, labels.voxels == 2) > 0.8
 
 
+@pytest.mark.usefixtures("no_workers", "no_page")
 def test_a_manifest_needs_only_images(tmp_path):
     write_sequence(tmp_path / "cine.seq.nrrd", chests.stack()[0])
     (tmp_path / "manifest.csv").write_text("subject,method,sequence\na,fit,cine.seq.nrrd\n")

@@ -191,6 +191,7 @@ def test_the_command_writes_a_result_that_reopens(ends, from_ends, run, tmp_path
         cardiacmotion.build_atlas([(name, "g", tmp_path / "out") for name in "abc"])
 
 
+@pytest.mark.usefixtures("no_workers", "no_page")
 def test_a_manifest(ends, from_ends, tmp_path):
     write_image(tmp_path / "clip.nii", ends[0]), write_image(tmp_path / "ed.nii", ends[1])
     (tmp_path / "manifest.csv").write_text("subject,method,sequence,labels,view\na,track,clip.nii,ed.nii,2ch\n")

@@ -131,6 +131,7 @@ def test_what_cannot_be_combined(views, tracked):
             cardiacmotion.combine(results)
 
 
+@pytest.mark.usefixtures("no_page")
 def test_the_command_writes_a_folder_that_reopens(views, run, tmp_path):
     for name, view in zip("ab", views, strict=False):
         view.save(tmp_path / name)
@@ -145,6 +146,7 @@ def test_the_command_writes_a_folder_that_reopens(views, run, tmp_path):
     assert run("combine", tmp_path / "a", tmp_path / "b", "--out", tmp_path / "a")[0] == 2
 
 
+@pytest.mark.usefixtures("no_workers", "no_page")
 def test_a_manifest(echo, tmp_path):
     lines = ["subject,method,sequence,labels,view", "both,combine,2CH; 4ch,,", "lost,combine,4ch;other,,"]
     for name in ("4ch", "2ch"):

@@ -36,6 +36,7 @@ def test_a_surface_passes_through_a_point_and_the_change_fades(fitted):
     assert change[5] > 0.6 * change[6] > 2 * change[13]
 
 
+@pytest.mark.usefixtures("no_page")
 def test_a_name_chooses_the_surface_and_earlier_corrections_hold(fitted, tmp_path, run):
     first, second = beside(fitted, 6, 0, 10, -3), beside(fitted, 7, 2, 12, -5.5)
     cardiacmotion.correct(fitted, through={6: [first]}).save(tmp_path / "result")
@@ -82,6 +83,7 @@ def test_bad_corrections(fitted, saved, refused, tmp_path):
         cardiacmotion.correct(fitted, through={3: [beside(fitted, 3, 2, 0, 40)]})
 
 
+@pytest.mark.usefixtures("no_page")
 def test_a_new_fit_does_not_replace_a_corrected_result(pair_result, files, run, tmp_path):
     corrected = cardiacmotion.correct(pair_result, {1: studies.cine().labels(3)})
     corrected.save(tmp_path / "result")

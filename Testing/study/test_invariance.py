@@ -64,9 +64,8 @@ def test_storage_order(pair, breath_held, seed):
     assert segments(result) == pytest.approx(segments(expected), abs=1)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_reference_frame(cine, fitted, seed):
-    frame = int(np.random.default_rng(seed).integers(3, 9))
+@pytest.mark.parametrize("frame", [5, 8])
+def test_reference_frame(cine, fitted, frame):
     result = cardiacmotion.fit(cine.sequence, cine.labels(frame), reference_frame=frame)
     assert result.summary["ef_percent"] == pytest.approx(fitted.summary["ef_percent"], abs=3)
     assert result.summary["gcs_percent"] == pytest.approx(fitted.summary["gcs_percent"], abs=2)

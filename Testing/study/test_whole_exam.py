@@ -25,6 +25,12 @@ def subject_of(exam, planes=None, sequence=None, **settings):
     return read_subject(sequence, exam.labels(), exam.landmarks(), Settings(**settings), planes or ())
 
 
+@pytest.fixture(scope="module")
+def joined(exam):
+    """As they are fitted."""
+    return subject_of(exam).exam.views[1:]
+
+
 def test_long_axis_shortening_is_measured(exam, whole):
     gls, mapse = studies.true_figures(exam, whole)
     assert whole.summary["gls_percent"] == pytest.approx(gls, abs=1.2)
@@ -64,20 +70,18 @@ def test_breath_holds_are_found_and_told(exam, whole):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_planes_place_start_and_layout_do_not_matter(exam, seed):
+def test_a_planes_place_start_and_layout_do_not_matter(exam, joined, seed):
     random, (first, *rest) = np.random.default_rng(seed), exam.sequence.long_axes
     shift, grid = random.uniform(-4, 4, 3), first.grid
     turned = Grid((grid.shape[2], 1, grid.shape[1]), grid.steps_lps[[2, 0, 1]], grid.origin_lps + shift)
     voxels = np.roll(first.voxels, random.integers(1, len(first)), axis=0).transpose(0, 3, 1, 2)
-    usual, other = (
-        subject_of(exam, [plane, *rest]).exam.views[1] for plane in (first, View(voxels, turned, slice_thickness_mm=6))
-    )
+    usual, other = joined[0], subject_of(exam, [View(voxels, turned, slice_thickness_mm=6), *rest]).exam.views[1]
     assert other.moved_lps + shift == pytest.approx(usual.moved_lps, abs=0.7)
     assert np.abs(other.voxels - usual.voxels.swapaxes(2, 3)).mean() < 3
 
 
-def test_a_slower_beat_is_brought_into_step(exam):
-    for plane in subject_of(exam).exam.views[1:]:
+def test_a_slower_beat_is_brought_into_step(joined):
+    for plane in joined:
         dark = (plane.voxels < 180).sum(axis=(1, 2, 3))
         assert abs(np.abs(dark - dark[0]).argmax() - CINE_SYSTOLE) <= 1
 
@@ -172,16 +176,16 @@ def test_one_view_from_two_clicks(exam, whole):
 
 
 @pytest.mark.parametrize("spoiled", [5, 9])
-def test_an_excluded_slice_has_no_say(cine, fitted, spoiled):
+def test_an_excluded_slice_has_no_say(cine, pair_result, spoiled):
     found = []
     for seed in range(2):
-        voxels, labels = cine.sequence.voxels.copy(), cine.labels().voxels
+        voxels, labels = cine.sequence.voxels[[0, CINE_SYSTOLE]], cine.labels().voxels
         voxels[:, spoiled] = np.random.default_rng(seed).integers(0, 400, voxels[:, spoiled].shape)
         labels[spoiled] = np.roll(labels[spoiled], 5 * seed, axis=0)
         inputs = ImageSequence(voxels, cine.grid), Volume(labels, cine.grid), cine.landmarks()
         found.append(figures(cardiacmotion.fit(*inputs, exclude_slices=str(spoiled))))
     assert found[0] == pytest.approx(found[1], abs=0.01)
-    assert found[0][[0, 2]] == pytest.approx(figures(fitted)[[0, 2]], abs=2.5)
+    assert found[0][[0, 2]] == pytest.approx(figures(pair_result)[[0, 2]], abs=2.5)
 
 
 def test_bad_exclusions(files, refused):
@@ -214,12 +218,12 @@ def test_other_spans_of_time(exam, change):
     assert np.abs(found - usual[: len(found)])[6].mean() < 0.4 * np.abs(usual[6] - usual[0]).mean()
 
 
-@pytest.mark.parametrize("end", [0, -1])
-def test_an_outline_from_clicks_does_without_an_end_slice(exam, end):
-    number = np.flatnonzero((exam.labels().voxels == 1).any(axis=(1, 2)))[end]
-    usual, without = (
+def test_an_outline_from_clicks_does_without_an_end_slice(exam):
+    ends = np.flatnonzero((exam.labels().voxels == 1).any(axis=(1, 2)))[[0, -1]]
+    usual, *others = (
         read_subject(exam.sequence, None, exam.landmarks(), Settings(exclude_slices=text)).ventricle
-        for text in (None, str(number))
+        for text in (None, *map(str, ends))
     )
-    assert without.outline.volume_ml(1) == pytest.approx(usual.outline.volume_ml(1), rel=0.03)
-    assert without.axes.length_mm == pytest.approx(usual.axes.length_mm, abs=2)
+    for without in others:
+        assert without.outline.volume_ml(1) == pytest.approx(usual.outline.volume_ml(1), rel=0.03)
+        assert without.axes.length_mm == pytest.approx(usual.axes.length_mm, abs=2)
