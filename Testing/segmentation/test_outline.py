@@ -40,6 +40,7 @@ def test_fit_draws_what_it_is_not_given(pair, pair_result):
         assert dice(result.labels.voxels[0] == 2, pair[1].voxels == 2) > 0.8
         assert figures(result)[:3] == pytest.approx(figures(pair_result)[:3], abs=5)
         assert "check its contours" in result.warnings[0]
+        assert result.outline_source == ("cavity" if labels else "landmarks")
     assert result.summary["edv_ml"] == pytest.approx(pair_result.summary["edv_ml"], abs=0.01)
 
 
