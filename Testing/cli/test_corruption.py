@@ -6,9 +6,9 @@ import pytest
 import cardiacmotion
 from cardiacmotion import InputError
 from cardiacmotion.api.inputs import read_subject
-from cardiacmotion.io.writing import write_volume
 from cardiacmotion.settings import Settings
 from Testing.io.dicom_files import write_cine
+from Testing.io.itk_files import write_with_itk
 
 
 def corruptions(path, count):
@@ -46,7 +46,7 @@ def test_a_studys_files(files, which):
 def test_other_formats(pair, files, tmp_path, suffix):
     frames = [tmp_path / f"t{frame}{suffix}" for frame in range(2)]
     for frame, path in enumerate(frames):
-        write_volume(path, pair[0].frame(frame))
+        write_with_itk(path, pair[0].frame(frame))
     survives(frames[0], 50, lambda: read_subject(frames, *files[1:], Settings()))
 
 

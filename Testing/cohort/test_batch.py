@@ -157,3 +157,12 @@ def test_a_cluster_outlives_a_killed_worker(manifest, tmp_path):
         killer.join()
         assert not victim.is_running()
     assert [row["status"] for row in cohort.rows] == ["ok"] * 4
+
+
+def test_a_cluster_of_another_release_is_refused(manifest, tmp_path, monkeypatch):
+    monkeypatch.setattr("cardiacmotion.cohort.workers.__version__", "0.1.0")
+    with (
+        LocalCluster(n_workers=0, processes=False, host="127.0.0.1", dashboard_address=None) as cluster,
+        pytest.raises(cardiacmotion.InputError, match=r"need CardiacMotion 0\.1\.0"),
+    ):
+        cardiacmotion.batch(manifest("a"), tmp_path / "out", scheduler=cluster.scheduler_address)

@@ -106,7 +106,7 @@ def install():
     _module("packaging", pip_check=Mock(return_value=True), pip_ensure=Mock(), pip_install=Mock())
     slicer.app, slicer.modules = Mock(["connect"]), types.SimpleNamespace(sequences=Mock(["showSequenceBrowser"]))
     slicer.util.tryWithErrorDisplay, slicer.util.mainWindow = _error_display, lambda: None
-    for name in ("resetThreeDViews", "selectModule", "getModuleWidget", "infoDisplay", "confirmOkCancelDisplay"):
+    for name in ("selectModule", "getModuleWidget", "infoDisplay", "confirmOkCancelDisplay"):
         setattr(slicer.util, name, Mock())
     return application
 

@@ -13,7 +13,8 @@ from cardiacmotion import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.reading import frame_order, read_drawn, read_sequence
-from cardiacmotion.io.writing import write_sequence, write_volume
+from cardiacmotion.io.writing import is_our_outline, write_sequence, write_volume
+from Testing.io.itk_files import write_with_itk
 from Testing.studies import affine_of
 
 VOXELS = np.random.default_rng(0).integers(0, 999, (11, 5, 6, 7)).astype(np.int16)
@@ -35,11 +36,23 @@ def nifti(path, voxels=VOXELS.T, affine=None, change=None):
     return read_sequence([path])
 
 
+@pytest.mark.parametrize("name", ["a.nii", "a.nii.gz", "a.nrrd"])
+def test_itk_reads_what_we_write(tmp_path, name):
+    (tmp_path / "Zoë").mkdir()
+    write_volume(tmp_path / "Zoë" / name, Volume(VOXELS[0], GRID), signed=True)
+    write_with_itk(tmp_path / name, Volume(VOXELS[0], GRID))
+    ours, its = (sitk.ReadImage(folder / name) for folder in (tmp_path / "Zoë", tmp_path))
+    assert np.array_equal(sitk.GetArrayFromImage(ours), VOXELS[0])
+    for part in ("GetOrigin", "GetSpacing", "GetDirection"):
+        assert getattr(ours, part)() == pytest.approx(getattr(its, part)(), abs=1e-4)
+    assert is_our_outline(tmp_path / "Zoë" / name)
+
+
 @pytest.mark.parametrize("name", ["a.nii", "a.nii.gz", "a.nrrd", "a.nhdr", "a.mha", "a.mhd"])
 def test_what_itk_writes(tmp_path, name):
     frames = []
     for number, voxels in enumerate(VOXELS):
-        write_volume(tmp_path / f"t{number}{name}", Volume(voxels, GRID))
+        write_with_itk(tmp_path / f"t{number}{name}", Volume(voxels, GRID))
         frames.append(sitk.ReadImage(tmp_path / f"t{number}{name}"))
     same(read_sequence(sorted(tmp_path.glob(f"t*{name}"))))
     for image in (sitk.JoinSeries(frames), sitk.Compose(frames)):
@@ -114,7 +127,7 @@ def test_the_outline_settles_forms_that_disagree(tmp_path):
 @pytest.mark.parametrize("name", ["a.nii", "a.nii.gz", "a.nrrd", "a.mha"])
 @pytest.mark.parametrize("kept", [0.02, 0.5, 0.97])
 def test_a_truncated_file_is_refused(tmp_path, name, kept):
-    write_volume(path := tmp_path / name, Volume(VOXELS.reshape(55, 6, 7), Grid((55, 6, 7), np.eye(3), np.zeros(3))))
+    write_with_itk(path := tmp_path / name, Volume(VOXELS.reshape(55, 6, 7), Grid((55, 6, 7), np.eye(3), np.zeros(3))))
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     with pytest.raises(InputError, match="truncated"):
         read_sequence([path])

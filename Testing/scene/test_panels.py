@@ -18,6 +18,7 @@ from Testing import chests, studies
 from Testing.host import desktop, pythonqt, widgets
 from Testing.io.dicom_files import IDENTIFIERS, MARGIN, screen_of, ultrasound, write_cine
 from Testing.studies import CINE_SYSTOLE
+from Testing.study.test_markers import write_crystals
 
 ROOT = Path(__file__).parents[2]
 
@@ -115,6 +116,8 @@ def test_polyaffine_atlas(panel, files, tmp_path):
     atlas.click("compare")
     assert presenter.group("result")["wall"].GetDisplayNode().GetActiveScalarName() == "abnormality"
     assert "Nearest group: normal" in ui.comparisonLabel.text
+    atlas.click("exportAtlasComparison", tmp_path / "compared")
+    assert cardiacmotion.load(tmp_path / "compared").predicted_group == "normal"
     atlas.click("simulate")
     assert presenter.group("result").note("method") == "simulate"
     atlas.click("saveAtlas", tmp_path / "atlas")
@@ -264,3 +267,12 @@ def test_with_nothing_placed(panel, tmp_path):
     points.SetNthControlPointPosition(1, *flip(found.base - [0, 0, 10]))
     atlas.click("apply")
     assert atlas.widget.logic.getResult(presenter.node("result")).summary["edv_ml"] < first.summary["edv_ml"] - 8
+
+
+def test_crystals_are_compared(panel, echo, tracked, tmp_path, no_page):
+    flow = panel("CardiacFlowTracking")
+    tracked.save(tmp_path / "result")
+    write_crystals(tmp_path / "crystals.csv", echo, (0, 0, 0), 0)
+    flow.click("openResult", tmp_path / "result")
+    flow.click("markers", tmp_path / "crystals.csv", tmp_path / "out")
+    assert flow.ui.markersLabel.text == "\n".join(cardiacmotion.load(tmp_path / "out").describe())

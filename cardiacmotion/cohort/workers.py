@@ -1,10 +1,13 @@
 """Runs subjects in other processes, so that one that dies takes no other with it."""
 
+import importlib
+import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from queue import SimpleQueue
 from typing import Any
 
+from cardiacmotion import __version__
 from cardiacmotion.cohort.manifest import Entry
 from cardiacmotion.errors import InputError, describe_failure, missing_package
 from cardiacmotion.parallel import CORES
@@ -16,6 +19,7 @@ Job = Callable[[Entry], str]
 """Runs an entry, and says why it failed, or gives an empty text. It is sent to other processes."""
 Outcomes = Iterator[tuple[Entry, str]]
 """Each entry as it ends, with why it failed, or an empty text."""
+_TURN = threading.Lock()
 
 
 def run_here(entries: list[Entry], job: Job, workers: int | None) -> Outcomes:
@@ -68,11 +72,33 @@ def run_on_cluster(entries: list[Entry], job: Job, address: str) -> Outcomes:
     except (OSError, ValueError) as error:
         raise InputError("no Dask scheduler answers at the given address") from error
     with client:
-        futures = {client.submit(job, entry, pure=False): entry for entry in entries}
+        _check_versions(client)
+        futures = {client.submit(_alone, job, entry, pure=False): entry for entry in entries}
         for future in distributed.as_completed(futures, loop=client.loop):
             try:
                 yield futures[future], future.result()
             except distributed.KilledWorker:
                 yield futures[future], KILLED
+            except CancelledError:
+                yield futures[future], "the scheduler cancelled it, or was lost"
             except Exception as error:
                 yield futures[future], describe_failure(error)
+
+
+def _check_versions(client: Any) -> None:
+    """Of the scheduler, which unpacks each task, and of the workers that have started."""
+
+    def version() -> str | None:  # being local, it travels as code, and so also to where the package is absent
+        try:
+            return str(importlib.import_module("cardiacmotion").__version__)
+        except ImportError:
+            return None
+
+    if {client.run_on_scheduler(version), *client.run(version).values()} != {__version__}:
+        raise InputError(f"the Dask scheduler and each of its workers need CardiacMotion {__version__} installed")
+
+
+def _alone(job: Job, entry: Entry) -> str:
+    """A worker's threads take turns, since a run changes its whole process's BLAS threads, warnings and stderr."""
+    with _TURN:
+        return job(entry)

@@ -3,31 +3,47 @@
 import os
 import zlib
 from pathlib import Path
+from typing import Any
 
 import nrrd
 import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.files import read_image_file
 
 
 def write_volume(path: Path, volume: Volume, signed: bool = False) -> None:
-    """A `signed` file says in its header that it is ours, with a checksum that shows any later edit."""
-    import SimpleITK as sitk
+    """NRRD or NIfTI. A `signed` file says in its header that it is ours, with a checksum that shows any later edit.
 
-    image, grid = sitk.GetImageFromArray(volume.voxels), volume.grid
-    image.SetOrigin(grid.origin_lps.tolist())
-    image.SetSpacing(grid.spacing_mm[::-1].tolist())
-    image.SetDirection((grid.steps_lps / grid.spacing_mm[:, None])[::-1].T.ravel().tolist())
-    if signed:
-        image.SetMetaData("ITK_FileNotes", _signature(volume.voxels))
-    try:
-        sitk.WriteImage(image, os.fspath(path), useCompression=True)
-    except RuntimeError as error:
-        raise OSError(0, "an image file could not be written") from error
+    Python opens the file, since on Windows ITK's NIfTI writer cannot open a path with accents.
+    """
+    grid, notes = volume.grid, _signature(volume.voxels) if signed else ""
+    if path.name.endswith(".nrrd"):
+        header = _placing(grid) | {"kinds": ["domain"] * 3} | ({"ITK_FileNotes": notes} if signed else {})
+        nrrd.write(os.fspath(path), volume.voxels, header, compression_level=2, index_order="C")
+        return
+    import nibabel
+
+    to_ras = np.eye(4)
+    to_ras[:3] = (np.vstack([grid.steps_lps[::-1], grid.origin_lps]) * RAS_TO_LPS).T
+    image = nibabel.Nifti1Image(volume.voxels.T, to_ras, dtype=volume.voxels.dtype)
+    image.set_qform(to_ras, "scanner")
+    image.set_sform(to_ras, "scanner")
+    image.header.set_xyzt_units("mm")
+    image.header["descrip"] = notes
+    image.to_filename(path)
+
+
+def _placing(grid: Grid) -> dict[str, Any]:
+    return {
+        "space": "left-posterior-superior",
+        "space directions": grid.steps_lps[::-1],
+        "space origin": grid.origin_lps,
+        "encoding": "gzip",
+    }
 
 
 def is_our_outline(path: Path) -> bool:
@@ -52,14 +68,11 @@ def frame_index(times_ms: Array | None, frames: range) -> tuple[str, str, list[s
 def write_sequence(path: Path, sequence: ImageSequence, first_frame: int = 0) -> None:
     """A `.seq.nrrd` file, whose last axis lists the frames."""
     name, unit, values = frame_index(sequence.times_ms, range(first_frame, first_frame + len(sequence)))
-    header = {
-        "space": "left-posterior-superior",
+    header = _placing(sequence.grid) | {
         "space directions": np.vstack([sequence.grid.steps_lps[::-1], np.full(3, np.nan)]),
-        "space origin": sequence.grid.origin_lps,
         "kinds": ["domain", "domain", "domain", "list"],
         "labels": ["", "", "", name],
         "units": ["", "", "", unit],
-        "encoding": "gzip",
         "axis 3 index type": "numeric",
         "axis 3 index values": " ".join(values),
     }

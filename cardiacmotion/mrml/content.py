@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from cardiacmotion.anatomy.axes import Axes
 from cardiacmotion.anatomy.mesh import cell_centres
 from cardiacmotion.anatomy.outline import WALL
 from cardiacmotion.anatomy.segments import segments_at
@@ -20,14 +19,13 @@ from cardiacmotion.reports.methods_paragraph import methods_paragraph
 from cardiacmotion.strain.figures import FIGURES
 from cardiacmotion.strain.measures import Measures
 from cardiacmotion.strain.surface import MovingWall
-from cardiacmotion.study.loop_planes import _long_cuts, _short_cuts
 from cardiacmotion.study.loops import Loop
 from cardiacmotion.study.result import Result, strained_wall
 from cardiacmotion.study.storage import result_text
 from cardiacmotion.study.tables import result_tables
 
-Cut = dict[str, Any]
-"""What a slice view shows: a "name", and the "corners" of a square in LPS, as `Snapshots` has them."""
+Cut = list[list[float]]
+"""What a slice view shows: three corners of a square in LPS, as `Snapshots` has them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +77,6 @@ def content_of(result: Result) -> Content:
     )
 
 
-def cuts_along(axes: Axes) -> list[Cut]:
-    """A short axis at mid level and the three apical views, of a heart that is known only by its landmarks."""
-    around = axes.to_lps(axes.length_mm * np.array([[0.4, 0.4, -0.1], [-0.4, -0.4, 1.1]]))
-    planes = [_short_cuts(axes, around)[4]._replace(name="Short axis"), *_long_cuts(axes, around)]
-    return [{"name": plane.name, "corners": plane.corners_lps.tolist()} for plane in planes]
-
-
 def _notes(result: Result) -> dict[str, Any]:
     summary = result.summary
     return {
@@ -122,7 +113,7 @@ def _mid_level(result: Result) -> list[Loop]:
 
 def _cut(loop: Loop) -> Cut:
     last = loop.pixels - 1
-    return {"name": loop.name, "corners": loop.grid.to_lps(np.array([[0, 0, 0], [0, last, 0], [0, 0, last]])).tolist()}
+    return loop.grid.to_lps(np.array([[0, 0, 0], [0, last, 0], [0, 0, last]])).tolist()
 
 
 def _long_axis(result: Result, loop: Loop) -> LongAxis:

@@ -36,7 +36,7 @@ def register_layouts(scene: Node) -> None:
 
 
 def show_study(
-    sequence: Node | None, result: Group | None = None, cuts: Sequence[dict[str, Any]] = (), moved: bool = True
+    sequence: Node | None, result: Group | None = None, cuts: Sequence[Any] = (), moved: bool = True
 ) -> None:
     """A result's own `cuts` take the place of those that are given. With none, the views keep to the images' axes.
 
@@ -61,19 +61,19 @@ def show_study(
         _assign_contours(result, views)
 
 
-def face_heart(result: Group) -> None:
-    """In 3D: from the front, with the apex down, and clear of the legend."""
-    cuts, bounds = result.note("cuts") or [], np.zeros(6)
-    result["wall"].GetRASBounds(bounds)
-    for camera in nodes_of(result.scene, "vtkMRMLCameraNode")[: bool(cuts)]:
-        corner, below, beside = flip(np.array(cuts[min(1, len(cuts) - 1)]["corners"]))
-        up, right, size = unit(below - corner), unit(beside - corner), length(np.diff(bounds)[::2])
-        centre = bounds.reshape(3, 2).mean(axis=1) + 0.12 * size * right
+def face_heart(group: Group) -> None:
+    """In 3D: from the side, with the apex down, and clear of the legend. An atlas's long axis is upright already."""
+    bounds, square = np.zeros(6), (group.note("cuts") or [[[0, 0, 0], [0, 0, 1], [1, 0, 0]]])[:2][-1]
+    group["wall"].GetRASBounds(bounds)
+    corner, below, beside = flip(np.array(square))
+    up, right, size = unit(below - corner), unit(beside - corner), length(np.diff(bounds)[::2])
+    centre = bounds.reshape(3, 2).mean(axis=1) + 0.12 * size * right
+    for camera in nodes_of(group.scene, "vtkMRMLCameraNode")[:1]:
         camera.SetFocalPoint(*centre)
         camera.SetPosition(*centre + 1.9 * size * unit(np.cross(right, up) + 0.35 * up))
         camera.SetViewUp(*up)
         camera.ResetClippingRange()
-    for view in nodes_of(result.scene, "vtkMRMLViewNode")[: bool(cuts)]:
+    for view in nodes_of(group.scene, "vtkMRMLViewNode")[:1]:
         view.SetBoxVisible(False)
         view.SetAxisLabelsVisible(False)
 
@@ -100,9 +100,9 @@ def _is_volume(image: Node) -> bool:
     return data is not None and 1 not in data.GetDimensions() and max(spacing) <= 2 * min(spacing)
 
 
-def _panes(sequence: Node | None, result: Group | None, cuts: Sequence[dict[str, Any]]) -> list[Pane]:
+def _panes(sequence: Node | None, result: Group | None, cuts: Sequence[Any]) -> list[Pane]:
     volume = sequence and proxy_of(sequence)
-    squares = [flip(np.array(cut["corners"])) for cut in cuts]
+    squares = [flip(np.array(cut)) for cut in cuts]
     if volume is None or volume.GetImageData() is None:
         panes, planes = [Pane(None, square) for square in squares], []
     else:

@@ -287,7 +287,7 @@ class StudyLogic:
         arguments = {
             "result": self.getResult(group),
             "through": {t: placed for t, node in clicked.items() if (placed := read_points_node(node))},
-            "planes": [np.array(cut["corners"]) for cut in group.note("cuts")[1:]] if views.fitted_views(group) else [],
+            "planes": np.array(group.note("cuts")[1:]) if views.fitted_views(group) else [],
             "labels_at": {t: read_labels_node(node, f"the outline of frame {t}") for t, node in drawn.items()},
             "images": group["images"] and read_sequence_node(group["images"]),
         }

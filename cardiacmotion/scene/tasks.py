@@ -15,11 +15,12 @@ from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.view import View
 from cardiacmotion.io.markups import NamedPoints
-from cardiacmotion.mrml.content import Content, Cut, content_of, cuts_along
+from cardiacmotion.mrml.content import Content, Cut, content_of
 from cardiacmotion.parallel import one_blas_thread
 from cardiacmotion.progress import Progress, silent
 from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.registration.correction import drag
+from cardiacmotion.study.loop_planes import usual_cuts
 from cardiacmotion.study.result import Result
 
 ON_PLANE_MM = 0.05
@@ -66,7 +67,7 @@ def simulated(**arguments: Any) -> tuple[ImageSequence, Content]:
 
 
 def cuts_through(landmarks: Landmarks) -> list[Cut]:
-    return cuts_along(axes_from_landmarks(landmarks))
+    return [plane.corners_lps.tolist() for plane in usual_cuts(axes_from_landmarks(landmarks))]
 
 
 def heart_cuts(sequence: View) -> list[Cut]:

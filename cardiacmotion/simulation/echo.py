@@ -8,7 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.imaging.grid import Grid
-from cardiacmotion.imaging.interpolation import compiled, sample_linear
+from cardiacmotion.imaging.interpolation import sample_linear
+from cardiacmotion.imaging.kernels import compiled
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.imaging.view import View
 from cardiacmotion.parallel import one_blas_thread, threaded_map

@@ -10,7 +10,7 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.reordering import reordered
 from cardiacmotion.imaging.view import View
 from cardiacmotion.study.loops import Loop
-from cardiacmotion.study.refitting import _as_fitted, with_images
+from cardiacmotion.study.refitting import as_fitted, with_images
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import SHORT_AXES, Snapshots, snapshot_images, snapshot_points
 
@@ -35,7 +35,7 @@ def greys_apart(result: Result, view: View) -> float:
         view = replace(view, voxels=voxels, grid=grid)
     adult = with_images(result, view).scaled(result.magnification)
     assert adult.sequence is not None
-    view = _as_fitted(adult, adult.sequence).aligned()
+    view = as_fitted(adult, adult.sequence).aligned()
     squares = [_snapshot_squares(adult.snapshots, view), *_loop_squares(adult.loops, view)]
     return float(np.sqrt(np.concatenate(squares, axis=None).max()))
 

@@ -68,6 +68,12 @@ def loops_of_snapshots(
     return tuple(Loop.of(name, at, kept.frames, images) for name, at, images in planes)
 
 
+def usual_cuts(axes: Axes) -> list[Plane]:
+    """A short axis at mid level and the three apical views, of a heart that is known only by its axes."""
+    around = axes.to_lps(axes.length_mm * np.array([[0.4, 0.4, -0.1], [-0.4, -0.4, 1.1]]))
+    return [_short_cuts(axes, around)[CUT_LEVELS.index(0.55)], *_long_cuts(axes, around)]
+
+
 def _loops(view: View, planes: Sequence[Plane], most_pixels: int = MOST_PIXELS) -> list[Loop]:
     """They share one window of greys. Their size is whole JPEG blocks, so that no frame bleeds into the next."""
     side_mm = length(planes[0].corners_lps[1] - planes[0].corners_lps[0])

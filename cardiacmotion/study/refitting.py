@@ -40,14 +40,14 @@ def _own_beat(found: Result, view: View) -> View:
     view = replace(view.finite()[0].without(found.settings.excluded), shifts=found.ventricle.shifts).part(found.frames)
     kept, view = found.snapshots, without_overlays(view) if view.kind == "plane" and found.modality == "echo" else view
     again = snapshot_images(
-        _as_fitted(found, view).aligned(), snapshot_points(kept.corners_lps, view.grid)[:3], kept.frames
+        as_fitted(found, view).aligned(), snapshot_points(kept.corners_lps, view.grid)[:3], kept.frames
     )
     if not np.corrcoef(again.ravel(), kept.images[:, :3].ravel())[0, 1] > LEAST_LIKENESS:
         raise InputError("the images are not this result's: they show something else")
     return view
 
 
-def _as_fitted(found: Result, view: View) -> View:
+def as_fitted(found: Result, view: View) -> View:
     if found.modality != "ct" or view.kind != "volume":
         return view
     return working_view(view, found.ventricle.outline.labels.nonzero_lps())
@@ -56,7 +56,7 @@ def _as_fitted(found: Result, view: View) -> View:
 def refit(found: Result, ventricle: Ventricle, contours: ContourPoints) -> Result:
     """As the first run would have been with this outline and these contours. `found` is magnified, with images."""
     assert found.sequence is not None
-    view = _as_fitted(found, replace(found.sequence, shifts=ventricle.shifts))
+    view = as_fitted(found, replace(found.sequence, shifts=ventricle.shifts))
     outline, axes = ventricle.outline, ventricle.axes
     wall = (revolved_wall if view.kind == "plane" else fit_wall)(outline, axes)
     modality = decide_modality(

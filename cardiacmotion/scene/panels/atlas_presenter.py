@@ -6,6 +6,7 @@ from typing import Any
 from cardiacmotion.errors import InputError
 from cardiacmotion.mrml.cohort_rows import adopt_stored_rows, in_scene, reference_to, referred_to
 from cardiacmotion.mrml.nodes import Group, Node, table_rows
+from cardiacmotion.mrml.views import face_heart
 from cardiacmotion.scene.panels.study_presenter import StudyPresenter
 from cardiacmotion.scene.panels.text import _
 from cardiacmotion.settings import AtlasSettings, BatchSettings, StatsSettings
@@ -81,7 +82,7 @@ class AtlasPresenter(StudyPresenter):
 
     def choose_atlas(self, atlas: Group | Node | None) -> None:
         self.choose("atlas", atlas)
-        for name in ("group", "mode", "deviations"):
+        for name in ("group", "mode", "deviations", "facing"):
             self.parameters.UnsetParameter(name)
 
     def groups(self) -> list[str]:
@@ -106,15 +107,19 @@ class AtlasPresenter(StudyPresenter):
         model = self.logic.showMotion(
             self.node("atlas"), self.chosen_group, mode, deviations, self.value("kind", "tucker")
         )
+        shown = [wall for result in self.logic.results() if (wall := result["wall"]) and wall.GetDisplayVisibility()]
+        if shown or not self.value("facing", False):
+            face_heart(Group(self.node("atlas")))
+            self.set_value("facing", True)
         model.SetDisplayVisibility(True)
-        for result in (result for result in self.logic.results() if result["wall"]):
-            result["wall"].SetDisplayVisibility(False)
+        for wall in shown:
+            wall.SetDisplayVisibility(False)
 
     def compare(self) -> Any:
         comparison = self.logic.compareToAtlas(
             self.node("atlas"), self.node("result"), self.chosen_group, self.value("mix_modalities", False)
         )
-        self.present(Group(self.node("result")), moved=False)
+        self.present(Group(self.node("result")))
         return comparison
 
     def simulate(self) -> None:

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 import qt
-import slicer
 
 from cardiacmotion.scene.panels.atlas_presenter import AtlasPresenter
 from cardiacmotion.scene.panels.text import _
@@ -167,5 +166,3 @@ class AtlasView:
     def _play(self, playing: bool) -> None:
         self.presenter.explore("group", self.presenter.chosen_group)
         self.presenter.group("atlas")["browser"].SetPlaybackActive(playing)  # type: ignore[index]
-        if playing:
-            slicer.util.resetThreeDViews()

@@ -247,7 +247,6 @@ class StudyView:
         """Again, now that the new layout's views have their sizes."""
         views.show_study(*arrangement)
         if (result := arrangement.result) and result.scene and result["wall"]:
-            slicer.util.resetThreeDViews()
             views.face_heart(result)
 
     def _follow_beat(self) -> None:
