@@ -67,6 +67,12 @@ class CardiacFlowTrackingWidget(ScriptedLoadableModuleWidget):
         self.markers = MarkersView(self.view, self.presenter, self.ui)
         self.view.refresh()
 
+    def enter(self) -> None:
+        self.study.enter()
+
+    def exit(self) -> None:
+        self.study.exit()
+
     def cleanup(self) -> None:
         self.view.close()
 

@@ -61,6 +61,12 @@ class PolyaffineAtlasWidget(ScriptedLoadableModuleWidget):
         self.atlas = AtlasView(self.view, self.presenter, self.ui)
         self.view.refresh()
 
+    def enter(self) -> None:
+        self.study.enter()
+
+    def exit(self) -> None:
+        self.study.exit()
+
     def cleanup(self) -> None:
         self.view.close()
 
@@ -85,7 +91,8 @@ class PolyaffineAtlasTest(ScriptedLoadableModuleTest):
         ensure_packages()
         slicer.mrmlScene.Clear()
         logic = PolyaffineAtlasLogic()
-        nodes = logic.fit(*logic.createSample("rca"))
+        sequence, outline, landmarks = logic.createSample("rca")
+        nodes = logic.fit(sequence, outline, landmarks, wait=False).wait()  # in the worker, as the panel does
         result = logic.getResult(nodes)
         self.assertEqual(result.measures.segments.strain[result.measures.es_frame, :12, 0].argmin() + 1, 10)
         self.assertEqual(nodes["segments"].GetSegmentation().GetNumberOfSegments(), 17)

@@ -7,9 +7,11 @@ import slicer
 
 if __name__ == "__main__":
     try:
-        for name in ("CardiacFlowTracking", "PolyaffineAtlas"):
-            slicer.util.getModuleWidget(name)
+        for name, last_part in (("CardiacFlowTracking", "markers"), ("PolyaffineAtlas", "atlas")):
+            widget = slicer.util.getModuleWidget(name)
+            assert hasattr(widget, last_part), f"{name}'s panel failed to set up"  # Slicer only prints why
             slicer.selfTests[name]()
+            widget.view.refresh()
     except Exception:
         traceback.print_exc()
         sys.exit(1)

@@ -53,7 +53,7 @@ def test_flow_tracking(panel, echo, tmp_path, scene):
 
     flow.click("fixPoints")
     inner, middle, _ = before.motion.move(before.ventricle.mesh.nodes_lps[:, 24, 5], 6)
-    presenter.node("fix points 6").AddControlPoint(flip(1.5 * inner - 0.5 * middle).tolist())
+    result["fix points 6"].AddControlPoint(flip(1.5 * inner - 0.5 * middle).tolist())
     flow.click("update")
     flow.click("export", tmp_path / "out")
     exported = cardiacmotion.load(tmp_path / "out").summary

@@ -130,9 +130,9 @@ def test_corrections_on_two_frames_and_placing_ends_with_them(panel, scene, save
             flow.click("fixPoints")
             assert is_placing(scene) == (True, 1)
             inner, middle, _ = before.motion.move(before.ventricle.mesh.nodes_lps[:, 24, 5], frame)
-            presenter.node(f"fix points {frame}").AddControlPoint(flip(1.5 * inner - 0.5 * middle).tolist())
+            presenter.group("result")[f"fix points {frame}"].AddControlPoint(flip(1.5 * inner - 0.5 * middle).tolist())
         assert ui.waitingLabel.text.endswith("4, 9")
-        assert not presenter.node("fix points 4").GetDisplayVisibility()
+        assert not presenter.group("result")["fix points 4"].GetDisplayVisibility()
         flow.click(ending)
         assert is_placing(scene) == (False, 0)
         assert not scene.GetNumberOfNodesByClass("vtkMRMLMarkupsFiducialNode")
@@ -154,8 +154,11 @@ def test_segment_editor_is_given_the_contours_before_it_opens(panel, scene, exam
     monkeypatch.setattr(slicer.util, "selectModule", calls.selectModule)
     atlas.pick("sequence", sequence)
     atlas.ui.frameSlider.setValue(3)
+    shows, calls.editor.autoShowSourceVolumeNode = [], True
+    calls.editor.setSourceVolumeNode.side_effect = lambda _: shows.append(calls.editor.autoShowSourceVolumeNode)
     atlas.click("fixOutline")
-    contours = atlas.presenter.node("fix outline 3")
+    contours = atlas.presenter.group("result")["fix outline 3"]
+    assert (shows, calls.editor.autoShowSourceVolumeNode) == ([False], True)
     assert calls.mock_calls == [
         call.selectParameterNode(),
         call.editor.setSegmentationNode(contours),

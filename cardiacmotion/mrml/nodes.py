@@ -21,6 +21,10 @@ LONG_AXIS = "CardiacMotion.longAxis"
 """The role by which a stack's sequence refers to those of its long-axis views."""
 OWNED = "CardiacMotion.owned"
 KIND = "CardiacMotion.kind"
+VIEW = "CardiacMotion.view"
+"""Which apical view a clip was opened or analysed as."""
+WAITING = ("fix points", "fix outline")
+"""The roles, each before a frame's number, of the corrections that a result has not yet taken in."""
 
 
 def is_a(node: Node, kind: str) -> bool:
@@ -45,6 +49,14 @@ def proxy_of(sequence: Node) -> Node | None:
 def references(node: Node, role: str) -> list[Node]:
     found = (node.GetNthNodeReference(role, number) for number in range(node.GetNumberOfNodeReferences(role)))
     return [other for other in found if other is not None]
+
+
+def references_by_frame(node: Node, role: str) -> dict[int, Node]:
+    """Those whose role is this one, followed by a frame's number."""
+    roles = map(node.GetNthNodeReferenceRole, range(node.GetNumberOfNodeReferenceRoles()))
+    parts = (text.rpartition(" ") for text in roles)
+    frames = sorted(int(number) for name, _, number in parts if name == role)
+    return {frame: other for frame in frames if (other := node.GetNodeReference(f"{role} {frame}"))}
 
 
 class Group:
@@ -82,6 +94,9 @@ class Group:
     def __getitem__(self, role: str) -> Node:
         """The node in a role, or None."""
         return self.record.GetNodeReference(f"CardiacMotion.{role}")
+
+    def by_frame(self, role: str) -> dict[int, Node]:
+        return references_by_frame(self.record, f"CardiacMotion.{role}")
 
     def note(self, name: str) -> Any:
         """A small value that is saved with the scene, or None."""
@@ -121,11 +136,12 @@ class Group:
             for shown in references(self["wall"], "display")[::-1]:
                 self.scene.RemoveNode(shown)
         for node in [*references(self.record, OWNED), self.record]:
-            self._remove(node)
+            self.drop(node)
         if folder != tree.GetSceneItemID() and not tree.GetNumberOfItemChildren(folder):
             tree.RemoveItem(folder)
 
-    def _remove(self, node: Node) -> None:
+    def drop(self, node: Node) -> None:
+        """Remove one of its nodes from the scene."""
         scene, tree = self.scene, self._tree
         if is_a(node, "vtkMRMLSequenceNode") and (browser := browser_of(node)):
             browser.RemoveSynchronizedSequenceNode(node.GetID())

@@ -22,7 +22,7 @@ from cardiacmotion.mrml.building import (
 from cardiacmotion.mrml.cohort_rows import IDENTITY, adopt_stored_rows
 from cardiacmotion.mrml.content import Content
 from cardiacmotion.mrml.display import colour_wall
-from cardiacmotion.mrml.nodes import FLAWS, MODALITY, NOTES, SLICE_THICKNESS, SOURCE, Group, Node, set_long_axes
+from cardiacmotion.mrml.nodes import FLAWS, MODALITY, NOTES, SLICE_THICKNESS, SOURCE, VIEW, Group, Node, set_long_axes
 from cardiacmotion.mrml.playing import Index, add_chart, add_playing, ensure_browser, index_of
 from cardiacmotion.reports.bullseye import PALETTES
 from cardiacmotion.strain.deformation import COMPONENTS
@@ -35,6 +35,7 @@ def add_images(scene: Node, images: ImageSequence, name: str) -> Node:
         sequence.SetAttribute(MODALITY, images.header_modality or "")
         sequence.SetAttribute(SLICE_THICKNESS, str(images.slice_thickness_mm or ""))
         sequence.SetAttribute(FLAWS, json.dumps(list(images.flaws.items())))
+        sequence.SetAttribute(VIEW, images.name or "")
         sequence.SetAttribute(SOURCE, images.source or "")
         set_long_axes(sequence, [add_images(scene, view, f"{name} {view.source}") for view in images.long_axes])
     ensure_browser(sequence)

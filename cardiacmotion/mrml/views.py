@@ -31,7 +31,7 @@ def register_layouts(scene: Node) -> None:
         return
     for count, number in LAYOUTS.items():
         layout.AddLayoutDescription(number, _description(count))
-    if layout.GetViewArrangement() in LAYOUTS.values():  # Slicer restores its last layout before the modules load
+    if layout.GetViewArrangement() in LAYOUTS.values():  # a scene that was opened before has no views yet
         layout.SetViewArrangement(layout.GetViewArrangement())
 
 
@@ -56,9 +56,22 @@ def show_study(
             _aim(view, pane)
         if layers := view and scene.GetSingletonNode(view.GetSingletonTag(), "vtkMRMLSliceCompositeNode"):
             layers.SetLinkedControl(False)
+            layers.SetForegroundVolumeID(None)
+            layers.SetLabelVolumeID(None)  # a label map would cover the contours, and stay over the next exam
             layers.SetBackgroundVolumeID(pane.volume and pane.volume.GetID())
     if result:
         _assign_contours(result, views)
+
+
+def is_showing(sequence: Node) -> bool:
+    """Whether the first view has it. Another module, or loading anything, can take the views over."""
+    layers = sequence.GetScene().GetSingletonNode(next(iter(SLICES)), "vtkMRMLSliceCompositeNode")
+    return not (layers and (image := proxy_of(sequence))) or layers.GetBackgroundVolumeID() == image.GetID()
+
+
+def show_label_map(labels: Node) -> None:
+    for layers in nodes_of(labels.GetScene(), "vtkMRMLSliceCompositeNode"):
+        layers.SetLabelVolumeID(labels.GetID())
 
 
 def face_heart(group: Group) -> None:

@@ -13,7 +13,7 @@ import cardiacmotion
 from cardiacmotion.errors import InputError
 from cardiacmotion.mrml import database, display, views
 from cardiacmotion.mrml.deleting import follow_deletions
-from cardiacmotion.mrml.nodes import Group, Node, as_group, groups_of, long_axes_of, set_long_axes
+from cardiacmotion.mrml.nodes import WAITING, Group, Node, as_group, groups_of, long_axes_of, set_long_axes
 from cardiacmotion.mrml.placing import add_landmarks
 from cardiacmotion.scene.jobs import Job
 
@@ -330,5 +330,8 @@ class StudyLogic:
 
 
 def is_corrected(result: Group) -> bool:
-    """The first release has it only in the description."""
-    return bool(result.note("corrected")) or "The user corrected" in " ".join(result.note("description") or [])
+    """Or is being corrected. The first release has it only in the description."""
+    waiting = any(map(result.by_frame, WAITING))
+    return (
+        waiting or bool(result.note("corrected")) or "The user corrected" in " ".join(result.note("description") or [])
+    )

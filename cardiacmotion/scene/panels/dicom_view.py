@@ -108,6 +108,7 @@ class DicomView:
 
     def _paint(self) -> None:
         ui, source = self.ui, self.presenter.source
+        self._numbers = self._numbers if self._listed is source else []
         ui.studiesWidget.setVisible(bool(self._studies))
         ui.openStudyButton.setEnabled(bool(self._selected(ui.studyList, self._studies)))
         ui.seriesButton.setVisible(source is not None)

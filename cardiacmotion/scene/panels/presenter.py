@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from cardiacmotion.errors import InputError
-from cardiacmotion.mrml.nodes import Group, Node
+from cardiacmotion.mrml.nodes import Group, Node, references_by_frame
 from cardiacmotion.scene.jobs import Job
 
 
@@ -35,10 +35,7 @@ class Presenter:
         self.parameters.SetNodeReferenceID(role, node.GetID() if node else None)
 
     def by_frame(self, role: str) -> dict[int, Node]:
-        """The nodes whose role is this one, followed by a frame's number."""
-        roles = map(self.parameters.GetNthNodeReferenceRole, range(self.parameters.GetNumberOfNodeReferenceRoles()))
-        frames = [int(number) for name, _, number in (text.rpartition(" ") for text in roles) if name == role]
-        return {frame: node for frame in sorted(frames) if (node := self.node(f"{role} {frame}"))}
+        return references_by_frame(self.parameters, role)
 
     def remove(self, role: str) -> None:
         """From the scene."""
@@ -87,6 +84,10 @@ class Presenter:
             self._then(job.output)
         else:
             self._running = job
+
+    def leave_scene(self) -> None:
+        """The scene is about to close, or to take in another, which replaces the panel's state."""
+        self.cancel()
 
     def cancel(self) -> None:
         if self._running:

@@ -9,7 +9,7 @@ from cardiacmotion.anatomy.landmarks import NAMES as LANDMARKS
 from cardiacmotion.anatomy.landmarks import needed_names
 from cardiacmotion.errors import InputError
 from cardiacmotion.mrml import database, display, views
-from cardiacmotion.mrml.nodes import Group, Node, browser_of, groups_of, is_a, proxy_of
+from cardiacmotion.mrml.nodes import VIEW, Group, Node, browser_of, groups_of, is_a, proxy_of
 from cardiacmotion.mrml.placing import place_points, stop_placing
 from cardiacmotion.scene.panels.corrections import OUTLINE, POINTS, Corrections
 from cardiacmotion.scene.panels.packages import missing_packages
@@ -22,6 +22,7 @@ OTHER_OUTLINE = "outline of frame"
 ONE_STUDYS_SETTINGS = (
     "reference_frame",
     "modality",
+    "view",
     "exclude_slices",
     "display",
     "ed_frame",
@@ -142,23 +143,42 @@ class StudyPresenter(Presenter):
         if before is sequence:
             return
         self.choose("sequence", sequence)
-        self.source = self._sources.get(sequence)
-        if before is not None:
+        self.source, self._cuts = self._sources.get(sequence), ()
+        if before is not None or self.value("had_sequence"):  # it may have been deleted
             self._hide_inputs()
             for role in ("outline", "landmarks", "regions", "points"):
                 self.choose(role, None)
             self.clear_other_outlines()
             for name in ONE_STUDYS_SETTINGS:
                 self.parameters.UnsetParameter(name)
+        self.set_value("had_sequence", sequence is not None)
+        if view := sequence and sequence.GetAttribute(VIEW):
+            self.set_value("view", view)
         if outline or landmarks:
             self.choose("outline", outline)
             self.choose("landmarks", landmarks)
-        self.choose_result(
-            next((found for found in self.logic.results() if sequence and found["images"] is sequence), None)
-        )
+        self.choose_result(self._own_result())
+
+    def _own_result(self) -> Group | None:
+        sequence = self.node("sequence")
+        return next((found for found in self.logic.results() if sequence and found["images"] is sequence), None)
+
+    def leave_scene(self) -> None:
+        super().leave_scene()
+        self.source, self.arrangement, self._cuts = None, None, ()
+        if self.logic.scene.IsClosing():
+            self._sources.clear()
+
+    def take_views(self, for_inputs: bool = False) -> None:
+        """Before the user clicks in them: they must show this panel's result, or `for_inputs` its sequence."""
+        result, sequence = self.group("result"), self.node("sequence")
+        if for_inputs and result and result["images"] is not sequence:
+            self.choose_result(self._own_result())
+        elif (images := result["images"] if result else sequence) and not views.is_showing(images):
+            self._show_only(result)
+            self.arrangement = Arrangement(images, result, self._cuts)
 
     def choose_result(self, result: Group | None) -> None:
-        self.corrections.discard()
         if result and result["browser"]:
             self.present(result)
             self.logic.showFrame(result, result.note("summary")["es_frame"])
@@ -223,6 +243,10 @@ class StudyPresenter(Presenter):
         self.logic.setLongAxes(self.node("sequence"), [plane for plane in planes if plane])
         self.arrangement = Arrangement(self.node("sequence"), cuts=self._cuts)
 
+    def begin_correction(self, role: str) -> Node:
+        self.take_views()
+        return self.corrections.begin(role)
+
     def open_long_axes(self, paths: Any) -> None:
         job = self.logic.openLongAxes(self.node("sequence"), paths, wait=False)
         self.start(job, lambda _: self.set_long_axes(self.long_axes))
@@ -250,6 +274,7 @@ class StudyPresenter(Presenter):
             browser.SetSelectedItemNumber(min(self.value("reference_frame", 0), browser.GetNumberOfItems() - 1))
 
     def place_landmarks(self) -> None:
+        self.take_views(for_inputs=True)
         if self.node("outline") or self._landmarks:
             self.show_reference()
         else:
@@ -302,6 +327,7 @@ class StudyPresenter(Presenter):
     def show_handles(self, shown: bool) -> None:
         self.remove("handles")
         if shown:
+            self.take_views(for_inputs=True)
             self.show_reference()
             self.node("outline").SetDisplayVisibility(True)
             self.choose("handles", self.logic.addHandles(self.node("outline"), self.node("sequence")))
@@ -313,6 +339,7 @@ class StudyPresenter(Presenter):
         if problem := self.why_not_apply():
             raise InputError(problem)
         stop_placing(self.logic.scene)
+        self.node("sequence").SetAttribute(VIEW, self.value("view") or "")
         inputs = {role: self.node(role) for role in ("sequence", "outline", "points", "regions")}
         inputs |= {"landmarks": self._landmarks, "labels_at": self.by_frame(OTHER_OUTLINE)}
 
@@ -350,6 +377,7 @@ class StudyPresenter(Presenter):
             node.SetDisplayVisibility(False)
 
     def _show_only(self, result: Group | None) -> None:
+        self.corrections.show(None)
         self.choose("result", result)
         for other in self.logic.results() + groups_of(self.logic.scene, "atlas"):
             chosen = result is not None and other.record is result.record
@@ -360,10 +388,9 @@ class StudyPresenter(Presenter):
 
     def update(self) -> None:
         def corrected(result: Group) -> None:
-            self.corrections.discard()
             self.present(result, moved=False)
 
-        stop_placing(self.logic.scene)
+        self.corrections.show(None)
         fixes = {"through": self.corrections.waiting(POINTS), "labels_at": self.corrections.waiting(OUTLINE)}
         self.start(self.logic.correct(self.node("result"), wait=False, **fixes), corrected)
 

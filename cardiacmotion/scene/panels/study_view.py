@@ -33,10 +33,19 @@ class StudyView:
         self._playing: Node | None = None
         self._bullseye = Bullseye(self.ui.bullseyeView, partial(view.act, self._highlight))
         self._curves = Curves(self.ui.curvesView)
+        views.register_layouts(self.logic.scene)  # for a module that was added after Slicer started
         self._dicom = DicomView(view, presenter, self.ui)
         self._wire_inputs()
         self._wire_result()
         view.painters += [self._paint_inputs, self._paint_progress, self._paint_result, self._paint_views]
+
+    def enter(self) -> None:
+        self._playing = None
+        self.presenter.take_views()
+        self.view.refresh()
+
+    def exit(self) -> None:
+        stop_placing(self.logic.scene)
 
     def _wire_inputs(self) -> None:
         ui, view, presenter = self.ui, self.view, self.presenter
@@ -113,9 +122,9 @@ class StudyView:
             ),
         )
         view.on_click(ui.worstButton, lambda: logic.showWorstFrame(result()), engine=False)
-        view.on_click(ui.fixPointsButton, partial(presenter.corrections.begin, POINTS), engine=False)
+        view.on_click(ui.fixPointsButton, partial(presenter.begin_correction, POINTS), engine=False)
         view.on_click(
-            ui.fixOutlineButton, lambda: self._edit(presenter.corrections.begin(OUTLINE), Group(result())["images"])
+            ui.fixOutlineButton, lambda: self._edit(presenter.begin_correction(OUTLINE), Group(result())["images"])
         )
         view.on_click(ui.updateButton, presenter.update)
         view.on_click(ui.discardButton, presenter.corrections.discard, engine=False)
@@ -242,10 +251,13 @@ class StudyView:
         if arrangement.moved:
             qt.QTimer.singleShot(SETTLE_MS, partial(self._fit_views, arrangement))
 
-    @staticmethod
-    def _fit_views(arrangement: Arrangement) -> None:
+    def _fit_views(self, arrangement: Arrangement) -> None:
         """Again, now that the new layout's views have their sizes."""
+        if arrangement.sequence and not (arrangement.sequence.GetScene() and views.is_showing(arrangement.sequence)):
+            return
         views.show_study(*arrangement)
+        if not arrangement.result and is_a(outline := self.presenter.node("outline"), "vtkMRMLLabelMapVolumeNode"):
+            views.show_label_map(outline)
         if (result := arrangement.result) and result.scene and result["wall"]:
             views.face_heart(result)
 
@@ -272,6 +284,7 @@ class StudyView:
 
     def _edit_outline(self) -> None:
         self.presenter.show_handles(False)
+        self.presenter.take_views(for_inputs=True)
         self.presenter.show_reference()
         self._edit(self.presenter.node("outline"), self.presenter.node("sequence"))
 
@@ -281,6 +294,9 @@ class StudyView:
         outline.SetDisplayVisibility(True)
         widget = slicer.util.getModuleWidget("SegmentEditor")
         widget.selectParameterNode()  # closing a scene leaves it without one
-        widget.editor.setSegmentationNode(outline)
-        widget.editor.setSourceVolumeNode(sequence and proxy_of(sequence))
+        editor, usual = widget.editor, widget.editor.autoShowSourceVolumeNode
+        editor.autoShowSourceVolumeNode = False  # it would put the stack in the long-axis views
+        editor.setSegmentationNode(outline)
+        editor.setSourceVolumeNode(sequence and proxy_of(sequence))
+        editor.autoShowSourceVolumeNode = usual
         slicer.util.selectModule("SegmentEditor")

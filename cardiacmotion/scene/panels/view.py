@@ -34,7 +34,7 @@ class View:
         self._later.setSingleShot(True)
         self._later.connect("timeout()", self.refresh)
         scene = presenter.logic.scene
-        self.watch("closing", scene, [scene.StartCloseEvent], presenter.cancel)
+        self.watch("closing", scene, [scene.StartCloseEvent, scene.StartImportEvent], presenter.leave_scene)
         self.watch("scene", scene, [scene.EndCloseEvent, scene.EndImportEvent, scene.NodeRemovedEvent])
 
     def load(self, path: str, layout: Any) -> Any:
@@ -80,6 +80,8 @@ class View:
             return
         try:
             with _showing_errors(_("CardiacMotion could not do that."), wait_cursor=True):
+                if engine and self.presenter.job:
+                    raise InputError(_("Wait for the work that is running, or cancel it."))
                 if engine:
                     ensure_packages()
                 action(*arguments)
@@ -179,10 +181,22 @@ def _store_choice(store: Callable[[Any], Any], choices: tuple[str, ...], text: s
     store(text if text in choices else None)
 
 
+@contextmanager
+def _asking() -> Iterator[None]:
+    """For a dialog within an action, which shows the wait cursor."""
+    qt.QApplication.setOverrideCursor(qt.QCursor(qt.Qt.ArrowCursor))
+    try:
+        yield
+    finally:
+        qt.QApplication.restoreOverrideCursor()
+
+
+@_asking()
 def ask_folder(title: str) -> str:
     return str(qt.QFileDialog.getExistingDirectory(slicer.util.mainWindow(), title))
 
 
+@_asking()
 def ask_files(title: str, pattern: str = "") -> list[str]:
     return list(qt.QFileDialog.getOpenFileNames(slicer.util.mainWindow(), title, "", pattern))
 
