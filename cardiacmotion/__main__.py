@@ -1,6 +1,6 @@
 """`python -m cardiacmotion`"""
 
-from cardiacmotion.cli.main import main
+from cardiacmotion.cli.main import run
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    run()

@@ -1,10 +1,11 @@
 """Threads over frames, for work that releases the interpreter lock."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,6 +17,7 @@ Value = TypeVar("Value")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 THREADS = min(int(os.environ.get("CARDIACMOTION_THREADS", CORES)), 8)  # each holds a frame's working arrays
+_HELPERS = ThreadPoolExecutor(max(THREADS - 1, 1))
 
 
 @contextmanager
@@ -28,14 +30,32 @@ def one_blas_thread() -> Iterator[None]:
 
 
 def threaded_map(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
-    """`list(map(function, items))`, on all cores."""
-    if THREADS == 1:
-        return list(map(function, items))
-    pool = ThreadPoolExecutor(THREADS)
+    """`list(map(function, items))`, on all cores. The caller works too, so calls can nest, and idle cores join in."""
+    given = list(items)
+    values: list[Any] = [None] * len(given)
+    places = iter(range(len(given)))
+
+    def work() -> None:
+        try:
+            for place in places:
+                values[place] = function(given[place])
+        finally:
+            deque(places, 0)  # after a failure, nothing more is begun
+
+    helpers = [_HELPERS.submit(work) for _ in range(min(THREADS, len(given)) - 1)]
     try:
-        return list(pool.map(function, items))
+        work()
     finally:
-        pool.shutdown(cancel_futures=True)
+        begun = [helper for helper in helpers if not helper.cancel()]
+        wait(begun)
+    for helper in begun:
+        helper.result()
+    return values
+
+
+def together(*calls: Callable[[], Any]) -> list[Any]:
+    """The values of some calls that do not depend on one another. Give the longest first."""
+    return threaded_map(lambda call: call(), calls)
 
 
 def threaded_product(left: Array, right: Array) -> Array:

@@ -106,7 +106,7 @@ def test_similaritys_gradient_is_that_of_its_formula_where_two_frames_move_apart
     term = Similarity(term.samples, np.zeros((FRAMES, 3, len(basis))), 100, np.pad(1 - np.eye(2)[[0, 1]], (0, 2)))
 
     def formula(coefficients):
-        values = term.samples.read(coefficients)[0].astype(float)
+        values = term.samples.read(coefficients)[:, 0].astype(float)
         return term.precisions[0, 1] / 2 * (term.visible[0] * term.visible[1] * (values[0] - values[1]) ** 2).sum()
 
     at = random.normal(0, 0.1, (FRAMES, 3, len(basis)))

@@ -71,9 +71,10 @@ def between_cells(values: Array, wall: Wall, arc: Array, angle: Array, channels:
     """
     wrapped = np.concatenate([values, values[:, :1]], axis=1)
     level, around = arc / wall.ellipsoid.meridian_mm * LEVELS - 0.5, (angle / (2 * np.pi) * ANGLES - 0.5) % ANGLES
-    index = np.broadcast_arrays(
-        level[..., None], around[..., None], np.arange(values.shape[2]) if channels is None else channels
-    )
+    if channels is None:
+        at = np.stack(np.broadcast_arrays(np.float32(0), level, around), axis=-1, dtype=np.float32)
+        return np.stack([sample_linear(plane[None], at) for plane in np.moveaxis(wrapped, 2, 0)], axis=-1)
+    index = np.broadcast_arrays(level[..., None], around[..., None], channels)
     return sample_linear(wrapped, np.stack(index, axis=-1))
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from cardiacmotion.anatomy.ellipsoid import Ellipsoid
 from cardiacmotion.arrays import Array
+from cardiacmotion.imaging.kernels import compiled
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +25,26 @@ class Wendland:
 
     def __call__(self, projections: Array) -> Array:
         """(..., centres): each function's value at each projection."""
-        r = np.minimum(cdist(projections.reshape(-1, 3), self.centres) / self.support_mm, 1)
-        return (np.square(np.square(1 - r)) * (4 * r + 1)).reshape(*projections.shape[:-1], len(self))
+        values = _values(
+            np.ascontiguousarray(projections, float).reshape(-1, 3), self.centres.T.copy(), float(self.support_mm)
+        )
+        return values.reshape(*projections.shape[:-1], len(self))
 
     def smooth(self, projections: Array, values: Array, weights: Array, stiffness: float) -> Array:
         """Coefficients of the kernel ridge regression of `values`; far from any projection it returns to zero."""
         design = self(projections)
-        normal = design.T @ (weights[:, None] * design) + stiffness * self(self.centres)
-        return np.linalg.solve(normal, design.T @ (weights * values))
+        pull = design.T @ (weights * values)
+        design *= np.sqrt(weights)[:, None]  # a matrix times its own transpose takes half the time
+        return np.linalg.solve(design.T @ design + stiffness * self(self.centres), pull)
+
+
+@compiled
+def _values(points: Array, centres: Array, support_mm: float) -> Array:
+    """(points, centres), for centres (3, n)."""
+    values = np.empty((len(points), centres.shape[1]))
+    for m in range(len(points)):
+        x, y, z = points[m, 0], points[m, 1], points[m, 2]
+        for n in range(centres.shape[1]):
+            r = np.sqrt((x - centres[0, n]) ** 2 + (y - centres[1, n]) ** 2 + (z - centres[2, n]) ** 2) / support_mm
+            values[m, n] = max(1 - r, 0.0) ** 4 * (4 * r + 1)
+    return values

@@ -1,16 +1,28 @@
 """Runs one command. Bad input exits 2 with one line."""
 
+import gc
 import io
 import logging
 import signal
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from cardiacmotion.cli.console import logging_to_console
 from cardiacmotion.cli.parser import build_parser
 from cardiacmotion.errors import InputError, anonymous_traceback, describe_failure
 
 logger = logging.getLogger(__name__)
+GARBAGE_EVERY = 200_000
+"""New objects between two collections. Python's 700 costs a tenth of the start."""
+
+
+def run() -> NoReturn:
+    """The process. It ends with the command, so it need not search the libraries' many objects for garbage."""
+    gc.set_threshold(GARBAGE_EVERY)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

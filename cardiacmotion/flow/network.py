@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from cardiacmotion.arrays import Array, length
+from cardiacmotion.arrays import Array, dot
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +38,13 @@ def build_network(positions: Array, features: Array, neighbours: int) -> Network
     frame's distances: the paper's standard deviation leaves too few edges above any threshold.
     """
     frames, width = positions.shape[:2]
-    rows = np.arange(width)[:, None]
+    rows, powers = np.arange(width)[:, None], dot(features, features)
     targets, weights = [], []
     for frame in range(frames):
         following = (frame + 1) % frames
         apart, near = KDTree(positions[following]).query(positions[frame], np.arange(1, min(2 * neighbours, width) + 1))
-        unlike = length(features[frame][:, None] - features[following][near])
+        alike = (features[following][near] @ features[frame][..., None])[..., 0]
+        unlike = np.sqrt(np.maximum(powers[frame][:, None] + powers[following][near] - 2 * alike, 0))
         weight = np.exp(-sum(d**2 / (2 * np.mean(d**2) + 1e-12) for d in (apart, unlike)))
         best = np.argsort(unlike, axis=1, kind="stable")[:, :neighbours]
         targets.append(following * width + near[rows, best])

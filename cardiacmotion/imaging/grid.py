@@ -1,6 +1,7 @@
 """Where an array's voxels lie in the patient."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -11,6 +12,7 @@ from cardiacmotion.errors import InputError
 RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
 USUAL_APEX_LPS = unit(np.array([0.65, -0.55, -0.5]))
 """From the base to the apex, in a usual chest."""
+ROW = 512
 THICK_SLICE_MM = 3.0
 SPACING_RANGE_MM = (0.005, 30.0)
 Box = tuple[slice, ...]
@@ -58,17 +60,17 @@ class Grid:
         """The points, projected on the grid if that is a plane."""
         return points_lps - self.to_index(points_lps)[..., :1] * self.steps_lps[0] if self.is_plane else points_lps
 
-    @property
+    @cached_property
     def lps_to_index(self) -> Array:
         """(3, 3): multiplies offsets from the origin, on their right."""
         return np.linalg.inv(self.steps_lps)
 
     def to_lps(self, indices: Array) -> Array:
-        return indices @ self.steps_lps + self.origin_lps
+        return _plus(np.reshape(indices, (-1, 3)) @ self.steps_lps, self.origin_lps).reshape(np.shape(indices))
 
     def to_index(self, points_lps: Array) -> Array:
-        offsets = points_lps - self.origin_lps
-        return (offsets.reshape(-1, 3) @ self.lps_to_index).reshape(offsets.shape)  # one product, and not a stack
+        offsets = _plus(np.array(points_lps, float, order="C").reshape(-1, 3), -self.origin_lps)
+        return (offsets @ self.lps_to_index).reshape(np.shape(points_lps))  # one product, and not a stack
 
     def points_lps(self) -> Array:
         """(*shape, 3): every voxel's centre."""
@@ -79,8 +81,13 @@ class Grid:
         return self.to_lps(np.array(list(product(*((0, n - 1) for n in self.shape)))))
 
     def contains(self, points_lps: Array) -> Array:
-        index = self.to_index(points_lps)
-        return np.all((index >= -0.5) & (index <= np.array(self.shape) - 0.5), axis=-1)
+        k, j, i = (
+            (at >= -0.5) & (at <= size - 0.5) for at, size in zip(self._by_axis(points_lps), self.shape, strict=True)
+        )
+        return k & j & i
+
+    def _by_axis(self, points_lps: Array) -> Array:
+        return np.moveaxis(self.to_index(points_lps), -1, 0)
 
     def beyond_mm(self, points_lps: Array) -> Array:
         """How far outside the grid each point lies."""
@@ -94,10 +101,10 @@ class Grid:
 
     def box_around(self, points_lps: Array, margin_mm: float = 0.0) -> Box:
         """The slices that hold the points and a margin, as far as the grid reaches."""
-        index = self.to_index(points_lps.reshape(-1, 3))
+        least, most = np.transpose([(at.min(), at.max()) for at in self._by_axis(points_lps)])
         margin = margin_mm / self.spacing_mm
-        low = np.clip(np.floor(index.min(0) - margin + 1e-4), 0, self.shape).astype(int)
-        high = np.clip(np.ceil(index.max(0) + margin - 1e-4) + 1, 0, self.shape).astype(int)
+        low = np.clip(np.floor(least - margin + 1e-4), 0, self.shape).astype(int)
+        high = np.clip(np.ceil(most + margin - 1e-4) + 1, 0, self.shape).astype(int)
         return tuple(slice(a, b) for a, b in zip(low.tolist(), high.tolist(), strict=True))
 
     def crop(self, box: Box) -> "Grid":
@@ -124,6 +131,17 @@ class Grid:
         """The value of the voxel that holds each point, and zero outside the grid."""
         index = np.clip(np.rint(self.to_index(points_lps)).astype(int), 0, np.array(self.shape) - 1)
         return voxels[index[..., 0], index[..., 1], index[..., 2]] * self.contains(points_lps)
+
+
+def _plus(points: Array, shift: Array) -> Array:
+    """In place, for points (n, 3). numpy would start its inner loop anew for each one's three numbers."""
+    points = points.astype(float, copy=False)
+    whole = len(points) // ROW * ROW
+    if whole:
+        rows = points[:whole].reshape(-1, 3 * ROW)
+        rows += np.tile(shift, ROW)
+    points[whole:] += shift
+    return points
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,71 +6,111 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.kernels import compiled
 
 Triple = tuple[float, float, float]
+ZERO, HALF, THREE_QUARTERS, ONE, TWO = np.array([0, 0.5, 0.75, 1, 2], np.float32)
+"""In a kernel, a plain number would turn the arithmetic to double precision."""
+CHUNK = 256
+"""Samples that go through each step together, so that the steps' loops become vector instructions."""
 
 
 @compiled
-def quadratic_weights(position: float, size: int) -> tuple[tuple[np.uint64, ...], Triple, Triple]:
-    """Indices, weights and their gradients for a quadratic B-spline, flat beyond the ends."""
-    position = min(max(position, -0.5), size - 0.5)
-    centre = min(int(position + 0.5), size - 1)
-    f = position - centre
-    return (
-        (np.uint64(max(centre - 1, 0)), np.uint64(centre), np.uint64(min(centre + 1, size - 1))),
-        (0.5 * (0.5 - f) ** 2, 0.75 - f * f, 0.5 * (0.5 + f) ** 2),
-        (f - 0.5, -2 * f, f + 0.5),
-    )
+def nearest_node(position: float, size: int) -> tuple[np.int32, float]:
+    """And how far the position lies past it. The image is flat beyond its ends."""
+    last = np.float32(size) - HALF
+    position = min(max(position, -HALF), last)
+    node = np.int32(min(position + HALF, last))
+    return node, position - np.float32(node)
 
 
 @compiled
-def _smooth_sample(voxels: Array, z: float, y: float, x: float) -> tuple[float, float, float, float]:
-    """The value and three gradients of a quadratic B-spline.
+def quadratic_weights(past: float) -> tuple[Triple, Triple]:
+    """Those of a quadratic B-spline for a node and its two neighbours, and their gradients."""
+    before, after = HALF - past, HALF + past
+    return (HALF * before * before, THREE_QUARTERS - past * past, HALF * after * after), (-before, -TWO * past, after)
+
+
+@compiled
+def _smooth_samples(voxels: Array, index: Array, count: int) -> Array:
+    """(4, CHUNK): the value and three gradients of a quadratic B-spline, at the first `count` indices (3, CHUNK).
 
     It blurs almost equally at every sub-voxel offset. Linear interpolation does not, and would
     draw matches towards half-voxel shifts.
     """
-    ks, wk, dk = quadratic_weights(z, voxels.shape[0])
-    js, wj, dj = quadratic_weights(y, voxels.shape[1])
-    (i0, i1, i2), wi, di = quadratic_weights(x, voxels.shape[2])
-    value = by_k = by_j = by_i = 0.0
-    for a in range(3):
-        plane = plane_j = plane_i = 0.0
-        for b in range(3):
-            p, q, r = voxels[ks[a], js[b], i0], voxels[ks[a], js[b], i1], voxels[ks[a], js[b], i2]
-            row = wi[0] * p + wi[1] * q + wi[2] * r
-            plane += wj[b] * row
-            plane_j += dj[b] * row
-            plane_i += wj[b] * (di[0] * p + di[1] * q + di[2] * r)
-        value += wk[a] * plane
-        by_k += dk[a] * plane
-        by_j += wk[a] * plane_j
-        by_i += wk[a] * plane_i
-    return value, by_k, by_j, by_i
+    flat, strides = voxels.ravel(), (voxels.shape[1] * voxels.shape[2], voxels.shape[2], 1)
+    offsets, past = np.empty((9, CHUNK), np.uint32), np.empty((3, CHUNK), np.float32)
+    near, found = np.empty((27, CHUNK), np.float32), np.empty((4, CHUNK), np.float32)
+    for axis in range(3):
+        size, stride = np.int32(voxels.shape[axis]), np.int32(strides[axis])
+        for n in range(count):
+            node, past[axis, n] = nearest_node(index[axis, n], size)
+            offsets[3 * axis, n] = max(node - 1, 0) * stride
+            offsets[3 * axis + 1, n] = node * stride
+            offsets[3 * axis + 2, n] = min(node + 1, size - 1) * stride
+    for n in range(count):
+        for a in range(3):
+            for b in range(3):
+                row = offsets[a, n] + offsets[3 + b, n]
+                for c in range(3):
+                    near[9 * a + 3 * b + c, n] = flat[row + offsets[6 + c, n]]
+    for n in range(count):
+        wk, dk = quadratic_weights(past[0, n])
+        wj, dj = quadratic_weights(past[1, n])
+        wi, di = quadratic_weights(past[2, n])
+        value = by_k = by_j = by_i = ZERO
+        for a in range(3):
+            plane = plane_j = plane_i = ZERO
+            for b in range(3):
+                p, q, r = near[9 * a + 3 * b, n], near[9 * a + 3 * b + 1, n], near[9 * a + 3 * b + 2, n]
+                line = wi[0] * p + wi[1] * q + wi[2] * r
+                plane += wj[b] * line
+                plane_j += dj[b] * line
+                plane_i += wj[b] * (di[0] * p + di[1] * q + di[2] * r)
+            value += wk[a] * plane
+            by_k += dk[a] * plane
+            by_j += wk[a] * plane_j
+            by_i += wk[a] * plane_i
+        found[0, n], found[1, n], found[2, n], found[3, n] = value, by_k, by_j, by_i
+    return found
 
 
 @compiled
-def sample_curves(voxels: Array, starts: Array, nodes: Array, blend: Array, values: Array, gradients: Array) -> None:
-    """Sample along curves, from indices `starts` (curves, samples, 3 axes).
+def sample_curves(voxels: Array, starts: Array, nodes: Array, blend: Array, found: Array) -> None:
+    """Sample along curves, from indices `starts` (3 axes, samples, curves).
 
-    Each is shifted by its `blend` (curves, samples, 3) of the curve's three `nodes` (3 axes, curves, 3).
-    Fills `values` (curves, samples) and `gradients` (curves, samples, 3 axes).
+    Each is shifted by its `blend` (3, samples, curves) of the curve's three `nodes` (3 axes, 3, curves).
+    Fills `found` (4, samples, curves) with the values and their three gradients.
     """
-    for m in range(blend.shape[0]):
-        for n in range(blend.shape[1]):
-            a, b, c = blend[m, n, 0], blend[m, n, 1], blend[m, n, 2]
-            values[m, n], gradients[m, n, 0], gradients[m, n, 1], gradients[m, n, 2] = _smooth_sample(
-                voxels,
-                starts[m, n, 0] + a * nodes[0, m, 0] + b * nodes[0, m, 1] + c * nodes[0, m, 2],
-                starts[m, n, 1] + a * nodes[1, m, 0] + b * nodes[1, m, 1] + c * nodes[1, m, 2],
-                starts[m, n, 2] + a * nodes[2, m, 0] + b * nodes[2, m, 1] + c * nodes[2, m, 2],
-            )
+    index = np.empty((3, CHUNK), np.float32)
+    for first in range(0, starts.shape[2], CHUNK):
+        count = min(CHUNK, starts.shape[2] - first)
+        for sample in range(starts.shape[1]):
+            a, b, c = blend[0, sample, first:], blend[1, sample, first:], blend[2, sample, first:]
+            for axis in range(3):
+                p, q, r = nodes[axis, 0, first:], nodes[axis, 1, first:], nodes[axis, 2, first:]
+                start = starts[axis, sample, first:]
+                for n in range(count):
+                    index[axis, n] = start[n] + a[n] * p[n] + b[n] * q[n] + c[n] * r[n]
+            smooth = _smooth_samples(voxels, index, count)
+            for part in range(4):
+                into = found[part, sample, first:]
+                for n in range(count):
+                    into[n] = smooth[part, n]
+
+
+def sample_gradients(voxels: Array, index: Array) -> Array:
+    """(n, 4): the value and its three gradients at each index (n, 3)."""
+    starts, found = np.ascontiguousarray(index.T[:, None], np.float32), np.empty((4, 1, len(index)), np.float32)
+    still = np.zeros((3, 3, len(index)), np.float32)
+    sample_curves(np.ascontiguousarray(voxels, np.float32), starts, still, still, found)
+    return found[:, 0].T
 
 
 @compiled
 def _cell(position: float, size: int) -> tuple[np.uint64, np.uint64, float, float]:
     """The nodes either side, the way from one to the other, and 1 inside the grid or 0 beyond it."""
-    clamped = min(max(position, 0.0), size - 1.0)
-    low = max(min(int(clamped), size - 2), 0)
-    return np.uint64(low), np.uint64(min(low + 1, size - 1)), clamped - low, 1.0 if clamped == position else 0.0
+    clamped = min(max(position, ZERO), np.float32(size - 1))
+    low = max(min(np.int32(clamped), size - 2), 0)
+    inside = ONE if clamped == position else ZERO
+    return np.uint64(low), np.uint64(min(low + 1, size - 1)), clamped - np.float32(low), inside
 
 
 @compiled
@@ -86,8 +126,8 @@ def _trilinear(voxels: Array, z: float, y: float, x: float) -> tuple[float, floa
     return (
         low + fk * (high - low),
         in_k * (high - low),
-        in_j * ((1 - fk) * (b - a) + fk * (d - c)),
-        in_i * ((1 - fk) * (da + fj * (db - da)) + fk * (dc + fj * (dd - dc))),
+        in_j * ((ONE - fk) * (b - a) + fk * (d - c)),
+        in_i * ((ONE - fk) * (da + fj * (db - da)) + fk * (dc + fj * (dd - dc))),
     )
 
 
@@ -117,27 +157,16 @@ def sample_patches(voxels: Array, centres: Array, offsets: Array) -> Array:
 
 
 @compiled
-def sample_gradients(voxels: Array, index: Array) -> Array:
-    """(n, 4): the value and its three gradients at each index (n, 3)."""
-    found = np.empty((len(index), 4), np.float32)
-    for n in range(len(index)):
-        found[n, 0], found[n, 1], found[n, 2], found[n, 3] = _smooth_sample(
-            voxels, index[n, 0], index[n, 1], index[n, 2]
-        )
-    return found
-
-
-@compiled
 def _vector(field: Array, z: float, y: float, x: float) -> Triple:
     """The trilinear value of a field (k, j, i, 3)."""
     k, _, fk, _ = _cell(z, field.shape[0])
     j, _, fj, _ = _cell(y, field.shape[1])
     i, _, fi, _ = _cell(x, field.shape[2])
-    u = v = w = 0.0
+    u = v = w = ZERO
     for a in range(2):
         for b in range(2):
             for c in range(2):
-                share = (fk if a else 1 - fk) * (fj if b else 1 - fj) * (fi if c else 1 - fi)
+                share = (fk if a else ONE - fk) * (fj if b else ONE - fj) * (fi if c else ONE - fi)
                 at = k + np.uint64(a), j + np.uint64(b), i + np.uint64(c)
                 u += share * field[at[0], at[1], at[2], 0]
                 v += share * field[at[0], at[1], at[2], 1]
@@ -148,12 +177,12 @@ def _vector(field: Array, z: float, y: float, x: float) -> Triple:
 @compiled
 def follow_velocity(velocity: Array, starts: Array, steps: int) -> Array:
     """Where indices (n, 3) are after unit time in a steady flow (k, j, i, 3), by the midpoint rule."""
-    ends, dt = starts.copy(), 1 / steps
+    ends, dt = starts.copy(), ONE / np.float32(steps)
     for _ in range(steps):
         for n in range(len(ends)):
             z, y, x = ends[n, 0], ends[n, 1], ends[n, 2]
             u, v, w = _vector(velocity, z, y, x)
-            u, v, w = _vector(velocity, z + dt / 2 * u, y + dt / 2 * v, x + dt / 2 * w)
+            u, v, w = _vector(velocity, z + HALF * dt * u, y + HALF * dt * v, x + HALF * dt * w)
             ends[n, 0], ends[n, 1], ends[n, 2] = z + dt * u, y + dt * v, x + dt * w
     return ends
 

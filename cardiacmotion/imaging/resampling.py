@@ -1,9 +1,15 @@
 """Blurring and resampling as one matrix for each axis."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.grid import Grid
+
+BAND, LARGE = 24, 200_000
+"""A kernel is applied this many rows at a time, to more than this many voxels."""
 
 
 def gaussian_rows(centres: Array, size: int, sigma: float) -> Array:
@@ -25,13 +31,24 @@ def linear_rows(centres: Array, size: int) -> Array:
 def separable(voxels: Array, kernels: list[Array]) -> Array:
     """Blur and resample by one matrix for each axis, which is faster than convolving."""
     for axis in np.argsort([len(kernel) / kernel.shape[1] for kernel in kernels], kind="stable"):  # shrink first
-        shape = (*voxels.shape[:axis], -1, *voxels.shape[axis + 1 :])
-        if axis == 2:
-            voxels = voxels.reshape(-1, voxels.shape[2]) @ kernels[2].T
-        else:
-            voxels = kernels[axis] @ (voxels if axis else voxels.reshape(len(voxels), -1))
+        kernel, before, after = kernels[axis], math.prod(voxels.shape[:axis]), math.prod(voxels.shape[axis + 1 :])
+        shape = (*voxels.shape[:axis], len(kernel), *voxels.shape[axis + 1 :])
+        given = voxels.reshape(before, -1, after)
+        voxels = np.empty((before, len(kernel), after), np.result_type(kernel, given))
+        for rows, columns in _bands(kernel) if given.size > LARGE else [(slice(None), slice(None))]:
+            if after == 1:
+                np.matmul(given[:, columns, 0], kernel[rows, columns].T, out=voxels[:, rows, 0])
+            else:
+                np.matmul(kernel[rows, columns], given[:, columns], out=voxels[:, rows])
         voxels = voxels.reshape(shape)
     return voxels
+
+
+def _bands(kernel: Array) -> Iterator[tuple[slice, slice]]:
+    """Blocks that hold all of a kernel but its zeros."""
+    for first in range(0, len(kernel), BAND):
+        used = np.flatnonzero(kernel[first : first + BAND].any(axis=0))
+        yield slice(first, first + BAND), slice(used[0], used[-1] + 1) if len(used) else slice(0, 1)
 
 
 def lattice(grid: Grid, stride: Array) -> tuple[Grid, list[Array]]:

@@ -2,24 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import ndimage
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.clutter import find_clutter
+from cardiacmotion.imaging.clutter import Clutter, find_clutter
 from cardiacmotion.imaging.contrast import normalise_slices, normalise_volume
 from cardiacmotion.imaging.grid import Grid, thick_axes
 from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.imaging.resampling import gaussian_kernels, gaussian_rows, lattice, linear_rows, separable
-from cardiacmotion.imaging.seams import find_stitching
+from cardiacmotion.imaging.seams import Stitching, find_stitching
 from cardiacmotion.imaging.sector import imaged
 from cardiacmotion.imaging.shifts import SliceShifts
 from cardiacmotion.imaging.view import View
-from cardiacmotion.parallel import threaded_map
+from cardiacmotion.parallel import threaded_map, together
 
 MARGIN_MM = 14.0
 CINE_BACKGROUND = 0.8
@@ -53,12 +53,21 @@ class Scale:
 
     def visibility(self, points_lps: Array) -> Array:
         """1 well inside the image and its sector, falling to 0 at their edges."""
-        seen = sample_linear(self.visible, self.grid.to_index(points_lps))
-        return np.clip(4 * seen - 3, 0, 1) * self.grid.contains(self.grid.flattened(points_lps))
+        return self.visibility_at(self.grid.to_index(points_lps))
+
+    def visibility_at(self, index: Array) -> Array:
+        """The same, at indices (..., 3). A plane is seen at any distance from it."""
+        seen = np.clip(4 * sample_linear(self.visible, index) - 3, 0, 1)
+        for axis in range(self.grid.is_plane, 3):
+            seen *= (index[..., axis] >= -0.5) & (index[..., axis] <= self.grid.shape[axis] - 0.5)
+        return seen
 
 
 class ScaleSpace:
     """A crop of a view with unit variance, from which blurred copies are made on demand."""
+
+    stitching: Stitching | None
+    clutter: Clutter | None
 
     def __init__(self, view: View, modality: Modality, reference: int, cavity_lps: Array, wall_lps: Array) -> None:
         """The points are the outline's, on the `reference` frame."""
@@ -88,9 +97,9 @@ class ScaleSpace:
         elif not self.textured:
             self._voxels = normalise_slices(self._voxels, reference, cavity, wall, self.grid.slice_axis)
         heart = self._voxels[reference][cavity | wall].astype(float)
-        self.clutter = find_clutter(self._voxels, self._visible, self.grid) if self.textured else None
-        """It is taken from every scale."""
-        self.stitching = find_stitching(self._voxels, self._visible, self.grid) if self.textured else None
+        artefacts = (partial(find, self._voxels, self._visible, self.grid) for find in (find_stitching, find_clutter))
+        self.stitching, self.clutter = together(*artefacts) if self.textured else (None, None)
+        """The clutter is taken from every scale."""
         self._mean = float(heart.mean()) + (self.clutter.echoes if self.clutter else 0)
         self._spread = float(heart.std())
         if self._spread == 0:

@@ -13,6 +13,7 @@ from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.sector import Fan, fans
+from cardiacmotion.parallel import threaded_map
 
 LEAST_BREAK = 0.12
 """How far the speckle's correlation across a plane of beams falls below that beside it, at most depths."""
@@ -55,7 +56,7 @@ def find_stitching(frames: Array, visible: Array, grid: Grid) -> Stitching | Non
         return None
     changes = np.diff(frames[:: len(frames) // 4].astype(np.float32), axis=0)
     inside = ndimage.minimum_filter(visible, 5, mode="constant")
-    found = [(*_seams(changes, inside, grid, fan), fan) for fan in fans(visible, grid)]
+    found = threaded_map(lambda fan: (*_seams(changes, inside, grid, fan), fan), fans(visible, grid))
     angles, _, fan = max(found, key=lambda each: each[1], default=([], 0, None))
     if fan is None or not len(angles):
         return None

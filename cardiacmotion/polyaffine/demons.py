@@ -67,10 +67,10 @@ def fit_polyaffine(
         + demons.neighbours * neighbour_similarity(regions, inside, demons.matrix_share)
         + demons.shear * shear(regions)
     )
-    levels = [
-        _Level(wall, regions, images, reference=cycle.reference, level=level, penalty=penalty, demons=demons)
-        for level in range(len(demons.blurs_mm))
-    ]
+    levels = threaded_map(
+        lambda n: _Level(wall, regions, images, reference=cycle.reference, level=n, penalty=penalty, demons=demons),
+        range(len(demons.blurs_mm)),
+    )
     iterations = max(demons.iterations, round(2 * demons.pair_iterations / cycle.frames))
     coefficients = np.zeros((cycle.frames, field.design.shape[1], 3))
 
@@ -118,7 +118,7 @@ class _Level:
         self._points, self._scale, self._step_mm = points[seen], scale, demons.step_mm * wall.size
         outwards = np.broadcast_to(lines.normals_lps, points.shape)[seen]
         beyond_mm = (depths_mm - lines.heights_mm[1])[seen]
-        self._sliding = Sliding(scale.grid, outwards, beyond_mm)
+        self._sliding = Sliding(scale.grid, outwards[:, None], beyond_mm[:, None])
         self._values, self._gradients = self._read(reference, self._points)
         self._design = regions.design(self._points)
 
@@ -173,5 +173,5 @@ class _Level:
     def _read(self, frame: int, points_lps: Array) -> tuple[Array, Array]:
         grid = self._scale.grid
         found = sample_gradients(self._scale.frames[frame], grid.to_index(points_lps))
-        self._sliding.free(found[:, 1:])
+        self._sliding.free(found.T[1:, None])
         return found[:, 0], found[:, 1:] @ grid.lps_to_index.T.astype(np.float32)

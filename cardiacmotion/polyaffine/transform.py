@@ -72,7 +72,8 @@ class VelocityField:
     def move(self, coefficients: Array, points_lps: Array) -> Array:
         """Points (n, 3) under one frame's coefficients (68, 3)."""
         velocity = (self.design @ (coefficients @ self._to_index).astype(np.float32)).reshape(*self.grid.shape, 3)
-        return self.grid.to_lps(follow_velocity(velocity, (points_lps - self.grid.origin_lps) @ self._to_index, STEPS))
+        starts = self.grid.to_index(points_lps).astype(np.float32)
+        return points_lps + (follow_velocity(velocity, starts, STEPS) - starts) @ self.grid.steps_lps
 
 
 def _units(regions: Regions) -> Array:

@@ -34,7 +34,7 @@ class MaterialPoints:
         """(3 directions, points, 3)"""
         self.design = basis(points + self.directions / 2) - basis(points - self.directions / 2)
         """The basis functions' derivatives along them."""
-        self.at_rest = self.directions.transpose(2, 0, 1).astype(np.float32)
+        self.at_rest = self.directions.transpose(2, 0, 1).astype(np.float32, "C")
 
     def elements(self, coefficients: Array) -> Array:
         return self.at_rest + displace(coefficients, self.design).reshape(-1, *self.at_rest.shape)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.cycle import FEWEST_FRAMES, Cycle
 from cardiacmotion.imaging.grid import is_short_axis, thick_axes
 from cardiacmotion.imaging.scales import ScaleSpace
+from cardiacmotion.parallel import together
 from cardiacmotion.registration.basis import WallBasis, WallMotion
 from cardiacmotion.registration.beam_width import speckle_depths
 from cardiacmotion.registration.constraints import ContourPoints
@@ -143,16 +144,14 @@ class Fit:
         shares = [weights.similarity, *[weights.long_axis_similarity] * len(self.views)]
         others = [*others, *search_terms(fitted.basis, self.searched, self.views[0].grid, self.cycle, weights)]
         for level in levels:
-            images = [
-                Similarity(MovingSamples(fitted.basis, view, level, clarity), fitted.coefficients, share, pairs)
+            compared = [
+                partial(_similarity, fitted, view, level, clarity, share, pairs)
                 for view, share in zip(self.views, shares, strict=False)
                 if share
             ]
             if level.speckle and self.cycle.frames >= FEWEST_FRAMES:
-                depths = speckle_depths(self.views[0], fitted) if level.speckle.beam_width else None
-                samples = MovingSamples(fitted.basis, self.views[0], level.speckle, clarity, depths)
-                images.insert(0, Similarity(samples, fitted.coefficients, weights.speckle, local=True))
-            fitted = self._minimise([*images, *others], fitted, weights, level.iterations)
+                compared.insert(0, partial(_similarity, fitted, self.views[0], level.speckle, clarity, weights.speckle))
+            fitted = self._minimise([*together(*compared), *others], fitted, weights, level.iterations)
         return fitted
 
     def _beside_images(self, basis: WallBasis, weights: Weights) -> list[Term]:
@@ -173,3 +172,17 @@ class Fit:
         terms = [*terms, smoothness(start, self.cycle, weights)]
         found = minimise(terms, start.coefficients, self.cycle.reference, iterations=iterations, steps=steps)
         return WallMotion(start.basis, found)
+
+
+def _similarity(
+    fitted: WallMotion,
+    images: ScaleSpace,
+    level: PyramidLevel,
+    clarity: Array | None,
+    weight: float,
+    pairs: Array | None = None,
+) -> Similarity:
+    """With no `pairs` it is the speckle's, which learns them, and its weight at each place."""
+    depths = speckle_depths(images, fitted) if level.beam_width else None
+    samples = MovingSamples(fitted.basis, images, level, clarity, depths)
+    return Similarity(samples, fitted.coefficients, weight, pairs, local=pairs is None)

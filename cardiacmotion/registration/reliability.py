@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from cardiacmotion.arrays import Array, dot
+from cardiacmotion.arrays import Array
+from cardiacmotion.parallel import threaded_map
 
 PATCHES = 300
 WITHIN_MM = 7.0
@@ -14,12 +15,13 @@ CORRELATIONS = (0.02, 0.97)
 
 def pair_moments(values: Array, visible: Array, pairs: Array) -> Array:
     """(3, pairs, lines): the sums along each line of v, v (I_s^2 + I_t^2) and 2 v I_s I_t, with v = v_s v_t."""
-    moments = []
-    for s, t in pairs:
-        both = visible[s] * visible[t]
-        first, second = both * values[s], both * values[t]
-        moments.append([both.sum(axis=1), dot(first, values[s]) + dot(second, values[t]), 2 * dot(first, values[t])])
-    return np.stack(moments, axis=1)
+
+    def moments(pair: Array) -> Array:
+        both, first, second = visible[pair[0]] * visible[pair[1]], values[pair[0]], values[pair[1]]
+        sums = [np.einsum("sl,sl,sl->l", both, *two) for two in ((first, first), (second, second), (first, second))]
+        return np.stack([both.sum(axis=0), sums[0] + sums[1], 2 * sums[2]])
+
+    return np.stack(threaded_map(moments, pairs), axis=1)
 
 
 def signal_share(moments: Array) -> Array:

@@ -25,6 +25,7 @@ HINGE_LEVEL = 0.92
 class MovingSamples:
     """A line stays a parabola as it moves, so only three nodes on it go through the basis.
 
+    What is given for each sample is (samples, lines), so that the long axis of each array is its last.
     `clarity`, on the mesh's cells, is 0 where the image does not show the wall. `depths` are `speckle_depths`.
     """
 
@@ -60,49 +61,65 @@ class MovingSamples:
             way += level.carried_on * (depths_mm / thickness - way)
 
         lining = scale.grid.is_plane & (way < 0.5) & (lines.projections[:, 2:] < HINGE_LEVEL * wall.axes.length_mm)
-        self.clarity = np.where(lining, level.plane_endocardium, 1).astype(np.float32)
-        if clarity is not None:
-            self.clarity *= between_cells(clarity[..., None], wall, *places)
+        seen = np.where(lining, level.plane_endocardium, 1)
+        self.clarity = _by_sample(seen if clarity is None else seen * between_cells(clarity[..., None], wall, *places))
         self.scale, (self.nodes_lps, self.design) = scale, lines.nodes(basis)
-        self.blend = node_weights(way)
+        self.blend = _by_sample(node_weights(way))
+        self._hats = np.maximum(self.blend, 0) / np.maximum(self.blend, 0).sum(axis=0)
         self._wedges = images.stitching and Wedges(images.stitching, self.nodes_lps, scale.grid, len(images))
-        self._starts = scale.grid.to_index(lines.points_lps(depths_mm)).astype(np.float32)
+        self._starts = _by_sample(scale.grid.to_index(lines.points_lps(depths_mm)))
+        self._at_rest = _by_sample(scale.grid.to_index(self.nodes_lps))
         self._sliding = Sliding(scale.grid, lines.normals_lps, depths_mm - thickness)
-        self._values = np.empty((len(scale.frames), *way.shape), np.float32)
-        self._gradients = np.empty((*self._values.shape, 3), np.float32)
+        self._found = np.empty((len(scale.frames), 4, *self.clarity.shape), np.float32)
+        self._read_at: Array | None = None
 
-    def read(self, coefficients: Array) -> tuple[Array, Array]:
-        """The image (frames, lines, samples) and its gradients by index (..., 3), valid until the next call."""
+    def read(self, coefficients: Array) -> Array:
+        """(frames, 4, samples, lines): the image and its gradients by index, valid until the next call."""
+        if coefficients is self._read_at:
+            return self._found
         by_index = self.scale.grid.lps_to_index.T @ coefficients
         nodes = displace(by_index, self.design).reshape(len(by_index), 3, -1, len(NODES))
-        nodes = np.ascontiguousarray(self._wedges.shown(nodes)) if self._wedges else nodes
+        nodes = self._wedges.shown(nodes) if self._wedges else nodes
+        slants = self._slants(by_index) if self._slants else np.zeros(0)
 
         def read_frame(t: int) -> None:
-            arguments = self.scale.frames[t], self._starts, nodes[t], self.blend, self._values[t], self._gradients[t]
+            arguments = self.scale.frames[t], self._starts, _by_node(nodes[t]), self.blend, self._found[t]
             if self._slants:
-                sample_slabs(*arguments, self._slants.places, self._slants(by_index[t]))
+                sample_slabs(*arguments, self._slants.places, _by_node(slants[t]))
             else:
                 sample_curves(*arguments)
-            self._sliding.free(self._gradients[t])
+            self._sliding.free(self._found[t, 1:])
 
         threaded_map(read_frame, range(len(nodes)))
-        return self._values, self._gradients
+        self._read_at = coefficients
+        return self._found
 
     def gather(self, by_node: Array) -> Array:
-        """A derivative by the coefficients, from that by the nodes' indices (frames, 3, lines, nodes) in `read`."""
+        """A derivative by the coefficients, from that by the nodes' indices (frames, 3, nodes, lines) in `read`."""
+        by_node = by_node.swapaxes(2, 3)
         by_node = self._wedges.adjoint(by_node) if self._wedges else by_node
         return self.scale.grid.lps_to_index @ gather(by_node, self.design)
 
     def read_on(self, frame: int, coefficients: Array) -> Array:
-        """(motions, lines, samples): one frame under many motions."""
-        shifts = displace(self.scale.grid.lps_to_index.T @ coefficients, self.design)
-        nodes = np.moveaxis(shifts.reshape(len(shifts), 3, -1, len(NODES)), 1, -1)
-        return sample_linear(self.scale.frames[frame], self._starts + self.blend @ nodes)
+        """(motions, samples, lines): one frame under many motions."""
+        index = np.einsum("tanl,nsl->atsl", self._shifts(coefficients), self.blend) + self._starts[:, None]
+        return sample_linear(self.scale.frames[frame], np.moveaxis(index, 0, -1))
 
     def visibility(self, coefficients: Array) -> Array:
-        """(frames, lines, samples): 0 outside the image or its sector, and where the wall is not clear."""
-        hats = np.maximum(self.blend, 0)
-        hats /= hats.sum(axis=-1, keepdims=True)
-        shifts = displace(coefficients, self.design).swapaxes(1, 2).reshape(-1, *self.nodes_lps.shape)
-        at_nodes = self.scale.visibility(self.nodes_lps + shifts).astype(np.float32)
-        return np.ascontiguousarray((hats @ at_nodes.transpose(1, 2, 0)).transpose(2, 0, 1)) * self.clarity
+        """(frames, samples, lines): 0 outside the image or its sector, and where the wall is not clear."""
+        at_nodes = self.scale.visibility_at(np.moveaxis(self._at_rest + self._shifts(coefficients), 1, -1))
+        return np.einsum("tnl,nsl->tsl", at_nodes, self._hats) * self.clarity
+
+    def _shifts(self, coefficients: Array) -> Array:
+        """(frames, 3 axes, nodes, lines), by index."""
+        shifts = displace(self.scale.grid.lps_to_index.T @ coefficients, self.design)
+        return _by_node(shifts.reshape(len(shifts), 3, -1, len(NODES)))
+
+
+def _by_sample(values: Array) -> Array:
+    return np.ascontiguousarray(values.T, np.float32)
+
+
+def _by_node(values: Array) -> Array:
+    """(..., nodes, lines) from (..., lines, nodes)."""
+    return np.ascontiguousarray(values.swapaxes(-1, -2), np.float32)

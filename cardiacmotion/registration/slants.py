@@ -27,8 +27,8 @@ class Slants:
         """(slices, 4): the indices at which each one's first voxel lies, and its number."""
 
     def __call__(self, by_index: Array) -> Array:
-        """(2 axes, lines, nodes) in voxels for each slice, from one frame's coefficients in voxels."""
-        meridians = self._at_rest + displace(by_index[None], self._design).reshape(self._at_rest.shape)
-        through, *within = np.square(meridians * self._spacing)
-        flatness = sum(within) / (STEEPEST**2 * through + 1e-9)
-        return meridians[1:] * (meridians[0] / (np.square(meridians[0]) + 1e-9) / np.hypot(1, flatness))
+        """(frames, 2 axes, lines, nodes) in voxels for each slice, from coefficients in voxels."""
+        meridians = self._at_rest + displace(by_index, self._design).reshape(-1, *self._at_rest.shape)
+        squares, through = np.square(meridians * self._spacing), meridians[:, :1]
+        flatness = (squares[:, 1:2] + squares[:, 2:]) / (STEEPEST**2 * squares[:, :1] + 1e-9)
+        return meridians[:, 1:] * (through / (np.square(through) + 1e-9) / np.sqrt(1 + np.square(flatness)))

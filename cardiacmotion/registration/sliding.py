@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardiacmotion.arrays import Array, dot
+from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.grid import Grid
 
 FREED = 0.6
@@ -16,12 +16,17 @@ class Sliding:
     """
 
     def __init__(self, grid: Grid, normals_lps: Array, beyond_mm: Array) -> None:
-        """For samples at some distances beyond the epicardium, along its normals."""
-        self._outside = np.nonzero(beyond_mm > 0)
-        normals = np.broadcast_to(normals_lps, (*beyond_mm.shape, 3))[self._outside]
-        self._across, self._back = ((normals @ matrix).astype("f4") for matrix in (grid.lps_to_index, grid.steps_lps.T))
+        """For samples at some distances (lines, samples) beyond the epicardium, along its normals (lines, 1, 3)."""
+        outside = (beyond_mm > 0).T
+        self._first = int(np.append(outside.any(axis=1), True).argmax())
+        self._freed = np.ascontiguousarray(FREED * outside[self._first :], np.float32)
+        self._across, self._back = (
+            np.ascontiguousarray((normals_lps @ matrix).T, np.float32)
+            for matrix in (grid.lps_to_index, grid.steps_lps.T)
+        )
 
     def free(self, gradients: Array) -> None:
-        """Weaken the part along the surface of those samples' gradients by index (..., 3), in place."""
-        outside = gradients[self._outside]
-        gradients[self._outside] = outside + FREED * (dot(outside, self._across)[:, None] * self._back - outside)
+        """Weaken the part along the surface of those samples' gradients by index (3, samples, lines), in place."""
+        outside = gradients[:, self._first :]
+        if outside.size:
+            outside += self._freed * ((outside * self._across).sum(axis=0) * self._back - outside)

@@ -1,11 +1,14 @@
 """Minimises a sum of energies over every frame's coefficients at once."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import attrgetter, methodcaller
 
 import numpy as np
 from scipy import linalg, optimize
 
 from cardiacmotion.arrays import Array
+from cardiacmotion.parallel import threaded_map
 from cardiacmotion.registration.energies.energy import Energy, Hessian, Term
 
 SLOW_MODES = 30
@@ -15,8 +18,10 @@ def minimise(terms: Sequence[Term], start: Array, reference: int, *, iterations:
     """Gauss-Newton `iterations` on the terms' sum, each of some L-BFGS `steps`. The first term is the main evidence."""
     coefficients, solver = start, None
     for _ in range(iterations):
-        energies = [term.linearise(coefficients) for term in terms]
-        solver = solver or Solver(energies[0].hessian, [other.hessian for other in energies[1:]], reference)
+        energies = threaded_map(methodcaller("linearise", coefficients), terms)
+        if solver is None:
+            main, *others = threaded_map(attrgetter("hessian"), energies)
+            solver = Solver(main, others, reference)
         coefficients = solver.minimise(energies, coefficients, steps)
     return coefficients
 
@@ -44,9 +49,9 @@ class Solver:
             * part.space
             for part, (time, _) in zip((main, *others), parts, strict=True)
         ]
-        total = np.sum(typical, axis=0)
+        total = reduce(np.add, typical, 0)
         total[np.diag_indices_from(total)] += 1e-6 * np.trace(total) / len(total)
-        self._space = linalg.eigh(typical[0], total)[1].astype(np.float32)
+        self._space = linalg.eigh(typical[0], total, check_finite=False)[1].astype(np.float32)
         diagonal = sum(
             np.outer(((time @ self._time) * self._time).sum(0), ((space @ self._space) * self._space).sum(0))
             for time, space in parts
@@ -64,8 +69,8 @@ class Solver:
 
         def evaluate(unknowns: Array) -> tuple[float, Array]:
             coefficients = unpack(unknowns)
-            values, gradients = zip(*(energy(coefficients) for energy in energies), strict=True)
-            gradient = np.sum(gradients, axis=0)[self._free].reshape(shape).astype(np.float32)
+            values, gradients = zip(*threaded_map(lambda energy: energy(coefficients), energies), strict=True)
+            gradient = reduce(np.add, gradients)[self._free].reshape(shape).astype(np.float32)
             return sum(values), (self._time.T @ (gradient @ self._space) * self._scale).ravel()
 
         options = {"maxiter": steps, "maxfun": steps + 6, "ftol": 1e-9}
@@ -80,7 +85,7 @@ def _merged(hessians: Sequence[Hessian]) -> list[Hessian]:
     return (
         [
             *(part for part in hessians if part not in plain),
-            Hessian(identity, np.sum([part.space for part in plain], axis=0)),
+            Hessian(identity, reduce(np.add, [part.space for part in plain])),
         ]
         if plain
         else list(hessians)

@@ -5,6 +5,7 @@ does not lose it.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy import fft
@@ -14,6 +15,7 @@ from cardiacmotion.arrays import Array, perpendicular, unit
 from cardiacmotion.imaging.cycle import USUAL_FRAMES, Cycle
 from cardiacmotion.imaging.interpolation import sample_linear
 from cardiacmotion.imaging.view import View
+from cardiacmotion.parallel import threaded_map, together
 from cardiacmotion.registration.tracks import Tracks
 from cardiacmotion.segmentation.meridians import find_meridians, wall_ends
 
@@ -58,10 +60,12 @@ def follow_together(patches: Sequence["Patch"], cycle: Cycle) -> tuple[Array, Ar
     shares, rows = np.eye(cycle.frames)[[cycle.reference] * cycle.frames], np.arange(-ALONG_MM, ALONG_MM + 1)
     votes = np.ones(len(patches))
     for _ in range(ROUNDS):
-        scores = np.array([patch.correlations(at, shares) for patch, at in zip(patches, places, strict=True)])
+        scores = np.array(
+            together(*(partial(p.correlations, at, shares) for p, at in zip(patches, places, strict=True)))
+        )
         descent = _best_path(np.average(scores.max(axis=3, keepdims=True), 0, votes), cycle)[:, :1]
         apart = np.square((rows - descent) / (APART_MM + APART_SHARE * np.abs(descent)))[..., None]
-        places = np.array([_best_path(own - APART_COST * apart, cycle) for own in scores])
+        places = np.array(threaded_map(partial(_best_path, cycle=cycle), scores - APART_COST * apart))
         votes = np.clip(scores.max(axis=(2, 3)).mean(axis=1), 0.01, 1) ** 8
         # A frame is matched to those that have moved less, so that each link back to the reference is short.
         travelled = np.abs(descent[:, 0])

@@ -6,6 +6,7 @@ from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.imaging.cycle import find_cycle
 from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.imaging.view import Exam
+from cardiacmotion.parallel import threaded_map
 from cardiacmotion.polyaffine.pipeline import fit_regions
 from cardiacmotion.polyaffine.transform import Polyaffine
 from cardiacmotion.progress import Progress
@@ -20,7 +21,7 @@ from cardiacmotion.study.end_diastole import from_end_diastole
 def prepare_fit(exam: Exam, wall: Wall, reference: int, contours: ContourPoints | None = None) -> Fit:
     """`exam` has its slices in line."""
     cavity, muscle = map(wall.outline.points_lps, (CAVITY, WALL))
-    images = [ScaleSpace(view, exam.modality, reference, cavity, muscle) for view in exam.views]
+    images = threaded_map(lambda view: ScaleSpace(view, exam.modality, reference, cavity, muscle), exam.views)
     cycle, planes = find_cycle(images[0].outlines().frames, reference), exam.views[1:]
     if exam.outlined.kind == "plane" and exam.modality.name == "cine" and exam.modality.bright_blood:
         planes = exam.views

@@ -13,6 +13,7 @@ from cardiacmotion.imaging.cycle import FEWEST_FRAMES
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.overlays import without_overlays
 from cardiacmotion.imaging.sequence import MOST_FRAMES_IN_BEAT
+from cardiacmotion.parallel import together
 from cardiacmotion.polyaffine.projection import project
 from cardiacmotion.progress import Progress, part
 from cardiacmotion.registration.extension import motion_grid
@@ -25,8 +26,9 @@ from cardiacmotion.study.beats import find_beats
 from cardiacmotion.study.estimation import estimate_motion, prepare_fit
 from cardiacmotion.study.frame_checks import check_frame_order, check_slices_in_step, is_one_beat
 from cardiacmotion.study.loop_planes import take_loops
+from cardiacmotion.study.loops import Loop
 from cardiacmotion.study.result import Result
-from cardiacmotion.study.snapshots import take_snapshots
+from cardiacmotion.study.snapshots import Snapshots, take_snapshots
 from cardiacmotion.study.subject import Subject
 from cardiacmotion.study.uncertainty.estimate import with_intervals
 from cardiacmotion.study.units import TOO_FAST, check_unit, is_too_fast
@@ -103,8 +105,11 @@ def analyse_beat(
     progress("Measuring strain", 0.85)
     motion, ventricle = estimate.motion, replace(ventricle, mesh=estimate.mesh or ventricle.mesh)
     speckled = speckle_lasts(images, subject.wall)
-    quality = tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images, cycle, speckled)
-    quality *= border_quality(ventricle.outline, motion, aligned.outlined, exam.modality)
+    quality, on_borders = together(
+        lambda: tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images, cycle, speckled),
+        lambda: border_quality(ventricle.outline, motion, aligned.outlined, exam.modality),
+    )
+    quality *= on_borders
     if estimate.clarity is not None:
         quality *= estimate.clarity
     evidence = Evidence(
@@ -125,10 +130,14 @@ def analyse_beat(
             "the cavity empties and fills more than once, in beats that are too unlike to tell apart; cut the clip to "
             "one beat, and check the order of its frames"
         )
-    if polyaffine is None or measures.ed_frame != reference:
-        polyaffine = project(motion, ventricle, measures.ed_frame)
     open_clip = cycle.frames >= FEWEST_FRAMES and not cycle.closed
-    snapshots = take_snapshots(aligned.views, ventricle, motion, (measures.ed_frame, measures.es_frame))
+
+    def pictures() -> tuple[Snapshots, tuple[Loop, ...]]:
+        kept = take_snapshots(aligned.views, ventricle, motion, (measures.ed_frame, measures.es_frame))
+        return kept, take_loops(aligned.views, ventricle, motion, kept) if with_loops else ()
+
+    own = polyaffine if measures.ed_frame == reference else None
+    (snapshots, loops), polyaffine = together(pictures, lambda: own or project(motion, ventricle, measures.ed_frame))
     return Result(
         method="track" if isinstance(settings, TrackSettings) else "fit",
         settings=settings,
@@ -140,7 +149,7 @@ def analyse_beat(
         evidence=evidence,
         measures=measures,
         snapshots=snapshots,
-        loops=take_loops(aligned.views, ventricle, motion, snapshots) if with_loops else (),
+        loops=loops,
         notes=(PART_OF_BEAT,) * open_clip
         + (NO_SPECKLE,) * (images.textured and not speckled)
         + (TOO_FAST,) * (cycle.closed and is_too_fast(evidence.times_ms, subject.magnification))

@@ -1,6 +1,7 @@
 """What the solver needs of an energy. Coefficients are (frames, 3, basis functions) throughout."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -20,6 +21,12 @@ class Hessian:
     @cached_property
     def space_float32(self) -> Array:
         return self.space.astype(np.float32)
+
+
+def symmetric_blocks(block: Callable[[int, int], Array]) -> Array:
+    """A `Hessian.space`, from its block for each two axes a <= b."""
+    upper = {(a, b): block(a, b) for a in range(3) for b in range(a, 3)}
+    return np.block([[upper[a, b] if a <= b else upper[b, a].T for b in range(3)] for a in range(3)]).astype(float)
 
 
 class Term(Protocol):

@@ -6,10 +6,11 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.cycle import laplacian
+from cardiacmotion.imaging.interpolation import CHUNK, HALF
 from cardiacmotion.imaging.kernels import compiled
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.registration.basis import displace, gather
-from cardiacmotion.registration.energies.energy import Energy, Hessian
+from cardiacmotion.registration.energies.energy import Energy, Hessian, symmetric_blocks
 from cardiacmotion.registration.reliability import pair_moments, place_weights, signal_share
 from cardiacmotion.registration.samples import MovingSamples
 
@@ -20,6 +21,8 @@ VARIANCE_FLOOR = 0.005
 WEAKEST_PAIR = 0.05
 """Of a frame's strongest pair's precision. Weaker pairs are not compared."""
 LEAST_SIGNAL = 0.5
+PACKED = np.array([[0, 1, 2], [1, 3, 4], [2, 4, 5]])
+"""Where a symmetric 3 by 3 matrix keeps each entry. A second derivative is symmetric in the axes, and in the nodes."""
 
 
 class Similarity:
@@ -40,7 +43,7 @@ class Similarity:
         local: bool = False,
     ) -> None:
         self.samples = samples
-        values, _ = samples.read(coefficients)
+        values = samples.read(coefficients)[:, 0]
         flat = values.reshape(len(values), -1)
         self.visible = samples.visibility(coefficients)
         precisions = _precisions(flat, self.visible.reshape(flat.shape), pairs)
@@ -49,37 +52,30 @@ class Similarity:
         self._signal = np.ones(len(self.pairs), np.float32)
         if local and len(self.pairs):
             moments = pair_moments(values, self.visible, self.pairs)
-            self.visible *= np.sqrt(place_weights(precisions[*self.pairs.T] @ moments, samples.nodes_lps[:, 1]))[
-                :, None
-            ]
+            self.visible *= np.sqrt(place_weights(precisions[*self.pairs.T] @ moments, samples.nodes_lps[:, 1]))
             self._signal[:] = np.maximum(signal_share(moments.sum(axis=2)), LEAST_SIGNAL)
         self.lines_in_cell = -(-len(samples.design) // CELLS)
         starts = np.arange(0, len(samples.design), self.lines_in_cell)
         sizes = np.diff(starts, append=len(samples.design)).astype(np.float32)
-        self.cell_design = np.add.reduceat(samples.design, starts) / sizes[:, None, None]
+        cells = np.add.reduceat(samples.design, starts) / sizes[:, None, None]
+        self.cell_design = np.ascontiguousarray(cells.swapaxes(0, 1))
+        """(nodes, cells, functions)"""
 
     def linearise(self, coefficients: Array) -> "GaussNewtonModel":
-        values, gradients = self.samples.read(coefficients)
-        by_node = np.zeros((len(values), 3, len(self.samples.design), 3), np.float32)
-        tensors = np.zeros((len(self.pairs), len(self.cell_design), 9, 9), np.float32)
+        found, blend = self.samples.read(coefficients), self.samples.blend
+        by_node = np.zeros((len(found), 3, 3, blend.shape[2]), np.float32)
+        tensors = np.zeros((len(self.pairs), 6, 6, self.cell_design.shape[1]), np.float32)
 
         def compare(number: int) -> Array:
             t, s = self.pairs[number]
             weights = self.precisions[t, s] * self.visible[t] * self.visible[s]
-            return _compare(
-                self.samples.blend,
-                weights,
-                values[t] - values[s],
-                gradients[t],
-                gradients[s],
-                self.lines_in_cell,
-                tensors[number],
-            )
+            pull = _compare(blend, weights, found[t], found[s], self.lines_in_cell, tensors[number])
+            tensors[number] *= self._signal[number]  # the gradients of noise add no curvature, and would shorten steps
+            return pull
 
         for (t, s), pull in zip(self.pairs, threaded_map(compare, range(len(self.pairs))), strict=True):
             by_node[t] += pull
             by_node[s] -= pull
-        tensors *= self._signal[:, None, None, None]  # the gradients of noise add no curvature, and would shorten steps
         return GaussNewtonModel(self, coefficients, self.samples.gather(by_node), tensors)
 
 
@@ -91,72 +87,87 @@ class GaussNewtonModel(Energy):
     """
 
     def __init__(self, source: Similarity, centre: Array, gradient: Array, tensors: Array) -> None:
-        """`tensors` (pairs, cells, 9, 9) are the second derivatives by the shifts of a line's three nodes."""
+        """`tensors` (pairs, 6, 6, cells) are the second derivatives by the shifts of a line's nodes: see `PACKED`."""
         self.source, self.centre, self.gradient, self.tensors = source, centre, gradient, tensors
 
     @cached_property
     def hessian(self) -> Hessian:  # type: ignore[override]
         source = self.source
-        to_index = np.kron(source.samples.scale.grid.lps_to_index, np.eye(3))
-        mean = to_index @ self.tensors.sum(axis=0) @ to_index.T / (source.precisions.sum() / 2 + 1e-30)
-        design = source.cell_design
-        flat = design.reshape(-1, design.shape[2])
-        blocks = mean.astype(np.float32).reshape(-1, 3, 3, 3, 3)
-        space = np.block(
-            [[flat.T @ (blocks[:, a, :, b] @ design).reshape(flat.shape) for b in range(3)] for a in range(3)]
-        )
-        return Hessian(laplacian(source.precisions.astype(float)), space.astype(float))
+        to_index, design = source.samples.scale.grid.lps_to_index, source.cell_design.swapaxes(0, 1)
+        mean = self.tensors.sum(axis=0)[PACKED][:, :, PACKED] / (source.precisions.sum() / 2 + 1e-30)
+        blocks = np.moveaxis(np.tensordot(np.kron(to_index, to_index), mean.reshape(9, 3, 3, -1), 1), -1, 1)
+        flat, blocks = design.reshape(-1, design.shape[2]), blocks.astype(np.float32).reshape(3, 3, -1, 3, 3)
+        space = symmetric_blocks(lambda a, b: flat.T @ (blocks[a, b] @ design).reshape(flat.shape))
+        return Hessian(laplacian(source.precisions.astype(float)), space)
 
     def __call__(self, coefficients: Array) -> tuple[float, Array]:
         source, change = self.source, coefficients - self.centre
         to_index = source.samples.scale.grid.lps_to_index
-        shifts = displace(to_index.T @ change, source.cell_design).reshape(len(change), 3, -1, 3)
+        shifts = displace(to_index.T @ change, source.cell_design).reshape(len(change), 3, 3, -1)
         second_order = to_index @ gather(_hessian_product(self.tensors, source.pairs, shifts), source.cell_design)
         return float(((self.gradient + second_order / 2) * change).sum()), self.gradient + second_order
 
 
 @compiled
-def _compare(
-    blend: Array, weights: Array, differences: Array, first: Array, second: Array, lines_in_cell: int, tensors: Array
-) -> Array:
-    """The misfit's derivative (3 axes, lines, 3 nodes) by a shift of one frame. Adds the second to `tensors`."""
-    by_node = np.zeros((3, len(blend), 3), np.float32)
-    rows = np.empty((9, blend.shape[1] * lines_in_cell), np.float32)
-    for cell in range(len(tensors)):
-        filled = 0
-        for m in range(cell * lines_in_cell, min((cell + 1) * lines_in_cell, len(blend))):
-            for n in range(blend.shape[1]):
-                root = np.sqrt(weights[m, n])
-                for axis in range(3):
-                    gradient = root * (first[m, n, axis] + second[m, n, axis]) * np.float32(0.5)
-                    for node in range(3):
-                        rows[3 * axis + node, filled] = gradient * blend[m, n, node]
-                        by_node[axis, m, node] += gradient * blend[m, n, node] * root * differences[m, n]
-                filled += 1
-        for a in range(9):
-            for b in range(a + 1):
-                total = np.float32(0)
-                for n in range(filled):
-                    total += rows[a, n] * rows[b, n]
-                tensors[cell, a, b] = tensors[cell, b, a] = total
+def _compare(blend: Array, weights: Array, first: Array, second: Array, lines_in_cell: int, tensors: Array) -> Array:
+    """The misfit's derivative (3 axes, 3 nodes, lines) by a shift of one frame. Adds the second to `tensors`."""
+    by_node, step = np.zeros((3, 3, blend.shape[2]), np.float32), lines_in_cell * max(1, CHUNK // lines_in_cell)
+    gradients, by_line = np.empty((3, step), np.float32), np.empty((6, 6, step), np.float32)
+    axes, nodes = np.empty(step, np.float32), np.empty((6, step), np.float32)
+    for start in range(0, blend.shape[2], step):
+        count = min(step, blend.shape[2] - start)
+        by_line[:] = 0
+        for sample in range(blend.shape[1]):
+            weight, one, other = weights[sample, start:], first[0, sample, start:], second[0, sample, start:]
+            for a in range(3):
+                p, q = first[1 + a, sample, start:], second[1 + a, sample, start:]
+                for n in range(count):
+                    gradients[a, n] = HALF * (p[n] + q[n])
+                for b in range(3):
+                    pull, p, q = by_node[a, b, start:], blend[a, sample, start:], blend[b, sample, start:]
+                    for n in range(count):
+                        pull[n] += weight[n] * (one[n] - other[n]) * gradients[a, n] * q[n]
+                    for n in range(count * (b <= a)):
+                        nodes[PACKED[a, b], n] = p[n] * q[n]
+            for a in range(3):
+                for b in range(a + 1):
+                    for n in range(count):
+                        axes[n] = weight[n] * gradients[a, n] * gradients[b, n]
+                    for pair in range(6):
+                        total, share = by_line[PACKED[a, b], pair], nodes[pair]
+                        for n in range(count):
+                            total[n] += axes[n] * share[n]
+        for a in range(6):
+            for pair in range(6):
+                cells, total = tensors[a, pair, start // lines_in_cell :], by_line[a, pair]
+                for line in range(lines_in_cell):
+                    for cell in range(-(-count // lines_in_cell)):
+                        cells[cell] += total[cell * lines_in_cell + line]
     return by_node
 
 
 @compiled
 def _hessian_product(tensors: Array, pairs: Array, shifts: Array) -> Array:
-    forces = np.zeros_like(shifts)
-    gap = np.empty(9, np.float32)
+    """`shifts` and the forces are (frames, 3 axes, 3 nodes, cells)."""
+    forces, cells = np.zeros(shifts.shape, np.float32), shifts.shape[3]
+    gap, force = np.empty((3, 3, cells), np.float32), np.empty(cells, np.float32)
     for number in range(len(pairs)):
-        t, s = pairs[number]
-        for cell in range(tensors.shape[1]):
-            for a in range(9):
-                gap[a] = shifts[t, a // 3, cell, a % 3] - shifts[s, a // 3, cell, a % 3]
-            for a in range(9):
-                force = np.float32(0)
-                for b in range(9):
-                    force += tensors[number, cell, a, b] * gap[b]
-                forces[t, a // 3, cell, a % 3] += force
-                forces[s, a // 3, cell, a % 3] -= force
+        t, s = pairs[number, 0], pairs[number, 1]
+        for a in range(3):
+            for m in range(3):
+                for n in range(cells):
+                    gap[a, m, n] = shifts[t, a, m, n] - shifts[s, a, m, n]
+        for a in range(3):
+            for m in range(3):
+                force[:] = 0
+                for b in range(3):
+                    rows, (i, j, k) = tensors[number, PACKED[a, b]], (PACKED[m, 0], PACKED[m, 1], PACKED[m, 2])
+                    for n in range(cells):
+                        force[n] += rows[i, n] * gap[b, 0, n] + rows[j, n] * gap[b, 1, n] + rows[k, n] * gap[b, 2, n]
+                for n in range(cells):
+                    forces[t, a, m, n] += force[n]
+                for n in range(cells):
+                    forces[s, a, m, n] -= force[n]
     return forces
 
 
