@@ -1,10 +1,19 @@
 """Left-ventricle motion and strain from 4D echo and cine MR.
 
 ```python
+import cardiacmotion
+
 result = cardiacmotion.fit("exam/")
 result.save("result")
 cardiacmotion.load("result").summary["gls_percent"]
 ```
+
+Points are in LPS millimetres, and strains in percent. Frames count from 0, in the input's own order. An axis of four
+strains is always radial, circumferential, longitudinal, area. In an array, NaN marks what was not measured.
+
+A `result` or an `atlas` can be given as its folder or as the object. A `progress` function is called with a stage's
+name and the share of the work that is done, and may raise to stop the work. Each object with a `save` also has
+`describe()`, which gives the lines that the command prints.
 """
 
 import logging

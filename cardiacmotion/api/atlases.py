@@ -37,7 +37,11 @@ def read_cohort(path: Path) -> list[tuple[str, str, Path]]:
 
 @one_blas_thread()
 def build_atlas(cohort: File | Cohort, *, progress: Progress = silent, **settings: Any) -> AtlasOutput:
-    """From a CSV file with the columns subject,group,result, or from such rows. `settings` are `AtlasSettings`."""
+    """Build each group's mean motion and its modes, and validate a classifier. See docs/cohorts.md#atlases.
+
+    - `cohort`: a CSV file with the columns `subject,group,result`, or such rows.
+    - `settings`: any of `AtlasSettings`.
+    """
     chosen = AtlasSettings(**settings)
     progress("Reading the results", 0.0)
     rows: list[Any] = read_cohort(Path(cohort)) if isinstance(cohort, str | PathLike) else list(cohort)
@@ -49,9 +53,11 @@ def build_atlas(cohort: File | Cohort, *, progress: Progress = silent, **setting
 def compare_to_atlas(
     atlas: AtlasInput, result: ResultInput, *, reference: str | None = None, mix_modalities: bool = False
 ) -> ComparisonOutput:
-    """The nearest group, the distances from each, and how each segment differs from each.
+    """Say which of an atlas's groups a heart is most like, and which segments differ from each group.
 
-    It leads with the `reference` group: by default one that is named as healthy, or else the first.
+    - `reference`: the group to report first. By default it is one with a name such as `normal`, `NOR` or `control`, or
+      else the first.
+    - `mix_modalities`: allow a result of another modality than the atlas's.
     """
     member = _member(result, "the result")
     return ComparisonOutput.of(compare_member(as_atlas(atlas), member, mix_modalities, reference))
@@ -68,7 +74,11 @@ def simulate_from_atlas(
     reference_frame: int | None = None,
     modality: str | None = None,
 ) -> SyntheticOutput:
-    """Make one image beat with a group's mean. The image, `reference_frame` of `sequence`, should be end-diastole."""
+    """Make one image beat with a group's mean motion, which gives a sequence whose true motion is known.
+
+    - `sequence`, `reference_frame`: the image. It should be of end-diastole.
+    - `labels`, `landmarks`: as for `track`. The landmarks are needed.
+    """
     if landmarks is None:
         raise InputError("carrying a mean motion to a heart needs its landmarks, which orient the segments")
     mean, marks = as_atlas(atlas).motion(group), as_landmarks(landmarks)

@@ -27,9 +27,11 @@ def batch(
     progress: Progress = silent,
     tell: Callable[[str], Any] = str,
 ) -> CohortOutput:
-    """Write a result for each subject in `out`, unless one from the same inputs and settings is there.
+    """Analyse every subject of a manifest, and save each result as it is made. See docs/cohorts.md#batches.
 
-    `tell` is given each problem of the manifest before any work starts.
+    - `out`: the batch's folder. A subject is skipped if its result there is from the same inputs and settings.
+    - `scheduler`, `workers`: see `BatchSettings`.
+    - `tell`: a function, such as `print`, that is given each problem of the manifest before any work starts.
     """
     entries, folder = read_manifest(Path(manifest), tell), Path(out).resolve()
     if workers is not None and workers < 1:

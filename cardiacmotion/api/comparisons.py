@@ -14,7 +14,11 @@ from cardiacmotion.study.side_by_side import side_by_side
 
 
 def compare(results: Sequence[ResultInput], names: Sequence[str] | None = None) -> SideBySideOutput:
-    """Changes are from the first. The results are numbered unless named: a folder's name can identify a patient."""
+    """Set results of one heart side by side, such as rest and stress. See docs/commands.md#compare.
+
+    - `results`: two or more. Changes are measured from the first.
+    - `names`: one for each. Without them the results are numbered, because a folder's name can identify a patient.
+    """
     names = names or [f"Result {number}" for number in range(1, len(results) + 1)]
     if len(results) < 2 or len(set(names)) != len(results) or len(names) != len(results):
         raise InputError("a comparison needs two or more results, and if they are named, a different name for each")
@@ -23,11 +27,17 @@ def compare(results: Sequence[ResultInput], names: Sequence[str] | None = None) 
 
 @one_blas_thread()
 def combine(results: Sequence[ResultInput]) -> CombinationOutput:
-    """Join two or three apical views of one heart, in any order."""
+    """Join apical views of one heart into one bull's-eye, GLS and biplane EF. See docs/commands.md#combine.
+
+    - `results`: two or three, each of another `view`, in any order.
+    """
     return CombinationOutput.of(combine_views([as_result(given, f"result {n}") for n, given in enumerate(results, 1)]))
 
 
 @one_blas_thread()
 def markers(result: ResultInput, crystals: File) -> MarkersOutput:
-    """Align the crystals of a CSV file rigidly to a result, and compare the strain in each cube of them."""
+    """Compare a result's strain with that of implanted crystals.
+
+    - `crystals`: a CSV file of their positions. See docs/commands.md#markers.
+    """
     return MarkersOutput.of(compare_with_crystals(as_result(result), read_crystals(Path(crystals))))

@@ -13,10 +13,11 @@ from cardiacmotion.reports.dicom_folder import DICOM_EXPORT, write_dicom
 
 @one_blas_thread()
 def to_dicom(result: ResultInput, dicom: File | Iterable[File], out: File, series: SeriesInput = ()) -> list[Path]:
-    """Write segmentations and a structured report in the study of `dicom`, and return those files. Nothing is sent.
+    """Write a result as DICOM SEG and a structured report, and return those files' paths. See docs/archive.md.
 
-    `dicom` is a folder, a zip, a DICOMDIR or a list of files, and must hold the images that the result was made from.
-    `series` are as in that run. `out` replaces only an earlier such export.
+    - `dicom`: a folder, a zip, a DICOMDIR or a list of files. It must hold the images that the result was made from.
+    - `out`: the folder to write. It replaces only an earlier such export.
+    - `series`: as in the run that made the result.
     """
     DICOM_EXPORT.check_target(Path(out))
     found = as_result(result)

@@ -30,7 +30,10 @@ _READERS: dict[Format, tuple[Callable[[Path], Any], type[Output]]] = {
 
 
 def load(folder: File) -> Any:
-    """The object whose `save` wrote a folder. It needs none of the files that it was made from."""
+    """Reopen a folder that `save` wrote, as the same kind of object. It needs none of the input files.
+
+    It does not open an outline's file or a batch's folder. Open each subject's folder, or give the batch's to `stats`.
+    """
     kinds = [kind for kind in _READERS if Path(folder, kind.index).exists()] or [RESULT]
     read, output = _READERS[next((kind for kind in kinds if kind.is_in(Path(folder))), kinds[0])]
     return output.of(read(Path(folder)))

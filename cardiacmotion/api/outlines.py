@@ -23,7 +23,12 @@ SUFFIXES = (".nii.gz", ".nii", ".nrrd")
 
 @dataclass(frozen=True, eq=False)
 class DrawnOutline(Volume):
-    """1 cavity and 2 myocardium, on the image's grid. `track` and `fit` take it as their labels."""
+    """A label image, which `track` and `fit` take as their `labels`.
+
+    - `voxels`: (k, j, i), with 1 for the cavity and 2 for the myocardium.
+    - `grid`: where the voxels lie, which is as in the images.
+    - `frame`: the frame that it is drawn on. Give it as their `reference_frame`.
+    """
 
     frame: int = 0
     """The one that it is drawn on."""
@@ -35,7 +40,7 @@ class DrawnOutline(Volume):
         return [f"Frame {self.frame}: cavity {cavity} {unit}, wall {wall} {unit}. Check the outline before you use it."]
 
     def save(self, path: File) -> None:
-        """Write a label image. It replaces only an outline that was written here and not edited since."""
+        """Write a `.nii.gz`, `.nii` or `.nrrd` file. It replaces only an outline of ours that is unedited."""
         path = Path(path)
         if not path.name.endswith(SUFFIXES):
             raise InputError(f"the outline's file name must end in one of {', '.join(SUFFIXES)}")
@@ -58,7 +63,10 @@ def outline(
     view: str | None = None,
     exclude_slices: str | None = None,
 ) -> DrawnOutline:
-    """Draw the ventricle on one frame of a sequence, or on a single 3D image. With no landmarks it is found."""
+    """Draw the ventricle on one frame of a sequence, or on a single 3D image. See docs/commands.md#outline.
+
+    The arguments are those of `track` and `Settings`. With no landmarks, the heart is found first.
+    """
     settings = Settings(
         reference_frame=reference_frame, modality=modality, view=view, exclude_slices=exclude_slices, check=False
     )
@@ -78,7 +86,17 @@ def find_landmarks(
     view: str | None = None,
     exclude_slices: str | None = None,
 ) -> Found:
-    """The `landmarks` that `track` and `fit` would start from, and their `frame`: end-diastole, unless one is named."""
+    """Find the landmarks that `track` and `fit` would start from. See docs/inputs.md#finding-the-heart.
+
+    What it returns has the `landmarks`, their `frame`, and any `notes`. The frame is end-diastole, unless you name
+    another. The landmarks are `apex`, `base`, `anterior_insertion` and `inferior_insertion`; the last two are None
+    where the septum is unsure.
+
+    ```python
+    found = cardiacmotion.find_landmarks("exam/")
+    result = cardiacmotion.fit("exam/", landmarks=found.landmarks, reference_frame=found.frame)
+    ```
+    """
     settings = Settings(reference_frame=reference_frame, modality=modality, view=view, exclude_slices=exclude_slices)
     images = as_view(sequence, view, series=series)
     images.check_frame(reference_frame, "the reference frame")

@@ -45,10 +45,26 @@ def track(
     progress: Progress = silent,
     **settings: Any,
 ) -> ResultOutput:
-    """Track 4D echo with the flow network, or an apical `view`. `settings` are the fields of `TrackSettings`.
+    """Track the wall in 4D echo with the flow network, or in an apical 2D clip if `view` is set.
 
-    `labels`, `landmarks`, `points` and `regions` all belong to the reference frame. `labels_at` are outlines of
-    other frames, and `long_axis` the cine planes that go with a stack. `series` are the DICOM series to read.
+    - `sequence`: the images, as a path or a list of paths. See docs/inputs.md#sequences.
+    - `labels`: the outline, as a path, a list of masks or surfaces, or what `outline` returns. If it is only a cavity,
+      the wall is found. If there is none, it is drawn from the landmarks. See docs/inputs.md#outlines.
+    - `landmarks`: the points that orient the segments, as a path, a dict from name to position, or those of
+      `find_landmarks`. With no labels either, they are found. See docs/inputs.md#landmarks.
+    - `long_axis`: a path for each long-axis view of a cine stack. See docs/inputs.md#long-axis-views.
+    - `series`: the numbers of the DICOM series to read, in place of our choice. See docs/inputs.md#exported-exams.
+    - `labels_at`: outlines of other frames, as `{frame: labels}`.
+    - `points`: points to follow, as a path or an (n, 3) array. They should lie in or next to the wall. Others move with
+      the nearest wall, and any over 25 mm from the ventricle's bounding box are refused.
+    - `regions`: labels or a segmentation of your own regions, to get strain in.
+    - `settings`: any of `Settings` and `TrackSettings`.
+
+    `labels`, `landmarks`, `points` and `regions` all belong to the reference frame.
+
+    ```python
+    result = cardiacmotion.track(sorted(Path("echo").glob("*.mhd")), "ed.nii.gz", "points.mrk.json", layer="mid-wall")
+    ```
     """
     return _analyse(
         TrackSettings(**settings),
@@ -77,7 +93,12 @@ def fit(
     progress: Progress = silent,
     **settings: Any,
 ) -> ResultOutput:
-    """Fit polyaffine motion to cine MR. It takes what `track` takes, with the fields of `FitSettings`."""
+    """Fit polyaffine motion to cine MR or gated CT. The arguments are those of `track`, with any of `Settings`.
+
+    ```python
+    result = cardiacmotion.fit("stack.nii.gz", "ed.nii.gz", long_axis=["4ch.nii.gz"], labels_at={9: "es.nii.gz"})
+    ```
+    """
     return _analyse(
         FitSettings(**settings),
         sequence,
@@ -125,10 +146,15 @@ def correct(
     long_axis: LongAxesInput = (),
     series: SeriesInput = (),
 ) -> ResultOutput:
-    """Both are by frame. A point is on the surface that its name begins with, "endo" or "epi", or else the nearer.
+    """Make a result follow outlines or points that you have drawn. See docs/commands.md#correct.
 
-    Earlier corrections still hold. On the outlined frame it is the outline that changes, and elsewhere the motion.
-    With `images`, or with a result that still holds its own, the wall is fitted again to them and the corrections.
+    - `labels_at`: outlines, as `{frame: labels}`. Each may be a cavity alone.
+    - `through`: points on the wall's surfaces, as `{frame: points}`. The points are a path, an (n, 3) array, or pairs
+      of a name and a position. A point whose name begins with `endo` or `epi` is on that surface. Any other is on the
+      nearer one, which must be within 15 mm.
+    - `images`: the result's sequence, to fit the wall again to it and the corrections together. A result that has just
+      been made still holds its images, and is fitted again without this.
+    - `long_axis`, `series`: as in the first run. They go with `images`.
     """
     found = as_result(result)
     outlines = as_outlines(labels_at, found.ventricle.grid)

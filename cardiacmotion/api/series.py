@@ -10,7 +10,17 @@ COLUMNS = ("number", "modality", "kind", "slices", "frames", "use", "description
 
 
 def series(dicom: File | Iterable[File], series: SeriesInput = ()) -> list[SeriesRow]:
-    """A row for each series of a folder, a zip or a DICOMDIR. With `series`, their use is that of this choice."""
+    """List the series of an exported exam, and say which would be used. It writes nothing.
+
+    - `dicom`: a DICOM folder, a zip, a DICOMDIR, a list of files, or a folder that dcm2niix wrote.
+    - `series`: a choice of series, to see what that choice would use.
+
+    It returns a row for each series. A row has its `number` and `modality` from the header, and counts its `slices` and
+    `frames`. Its `kind` is such as "cine", "still", "tagged", "perfusion" or "outline". Its `use` is "stack", "long
+    axis" or empty, though a long-axis view can still be turned down once the ventricle is known. Its `remark` says why
+    it is not used, or which of the stack's slices are flawed. Its `description` is the header's free text, which can
+    name the patient and reaches no result or log.
+    """
     return list_series(as_paths(dicom), as_series(series))
 
 

@@ -19,6 +19,14 @@ CohortInput = File | Cohort | Iterable[tuple[str, str, File | Result | Measured]
 
 
 class StatisticsOutput(Statistics, Output):
+    """A cohort's statistics.
+
+    - `groups`: the number of subjects in each.
+    - `tables`: the rows of each CSV file, by its name without `.csv`. A row is a dict, and None is an empty cell.
+    - `rows(table, **wanted)`: those rows of one table that have the wanted values.
+    - `warnings`, `methods`: what to be careful of, and the paragraph for a manuscript.
+    """
+
     def save(self, folder: File) -> None:
         """Write the report, the tables and the plots. They replace only earlier statistics."""
         from cardiacmotion.reports.statistics_report import save_statistics
@@ -27,9 +35,16 @@ class StatisticsOutput(Statistics, Output):
 
 
 def stats(cohort: CohortInput, against: File | Cohort | None = None, **settings: Any) -> StatisticsOutput:
-    """From a table, a batch, or rows of a subject, a group and a result. `settings` are `StatsSettings`.
+    """Describe and test a cohort's figures by group. See docs/cohorts.md#statistics.
 
-    `against` is another run, or a vendor's table, of the same subjects.
+    - `cohort`: a CSV file, a batch or its folder, or rows of a subject, a group and a result.
+    - `against`: another run, or a vendor's table, of the same subjects. See docs/cohorts.md#agreement.
+    - `settings`: any of `StatsSettings`.
+
+    ```python
+    found = cardiacmotion.stats("results/cohort.csv", reference="NOR", figures="EF,GCS")
+    found.rows("contrasts", variable="gcs_percent", group="DCM")[0]["hedges_g"]
+    ```
     """
     chosen = StatsSettings(**settings)
     if isinstance(cohort, str | PathLike | Cohort):
