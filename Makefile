@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo demo-lowest test lint resolve benchmark extension test-slicer
+.PHONY: demo demo-lowest test lint resolve benchmark docs extension test-slicer
 
 demo: .venv/installed-engine
 	$(BIN)/cardiacmotion demo --out out/demo
@@ -24,6 +24,10 @@ resolve: .venv/installed-test
 benchmark: .venv/installed-benchmark
 	$(BIN)/python -m compileall -q cardiacmotion
 	$(BIN)/python -B Testing/benchmarks/run.py $(PARTS)
+
+docs: .venv/installed-engine
+	$(BIN)/python Resources/make_reference.py
+	$(BIN)/python -B Testing/benchmarks/plots.py
 
 extension:
 	$(PYTHON) Resources/make_extension.py dist
