@@ -29,7 +29,7 @@ def describe(feature: str, speckle: Scale, points_lps: Array, directions_lps: Ar
     offsets = steps @ directions_lps @ speckle.grid.lps_to_index
     patches = np.stack(
         [
-            sample_patches(voxels, index, offsets)
+            sample_patches(voxels, index.astype(np.float32), offsets.astype(np.float32))
             for voxels, index in zip(speckle.frames, speckle.grid.to_index(points_lps), strict=True)
         ]
     )

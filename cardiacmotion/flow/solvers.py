@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from cardiacmotion.arrays import Array
+from cardiacmotion.flow.assignment import cheapest_assignment
 from cardiacmotion.flow.network import Network
 
 
@@ -57,4 +57,4 @@ def solve_matching(network: Network, loop: bool) -> Array:
         costs += 2 * network.frames * ((targets < network.width) | (targets >= len(nodes)))
     # Whole numbers keep the matcher from circling on rounding errors.
     graph = sparse.csr_array((np.rint(1e6 * costs), (sources, targets)), shape=(len(nodes), network.size))
-    return min_weight_full_bipartite_matching(graph)[1][network.sources] == network.targets
+    return cheapest_assignment(graph)[network.sources] == network.targets

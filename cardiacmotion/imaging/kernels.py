@@ -22,7 +22,7 @@ def compiled(kernel: Callable[..., Any]) -> Any:
     """Its machine code is kept beside the source, or else in the user's cache. With neither, each run compiles it."""
     if not CAN_COMPILE:
         return _refuse
-    dispatcher = numba.njit(nogil=True, fastmath=True, error_model="numpy")(kernel)
+    dispatcher = numba.njit(nogil=True, fastmath=True, error_model="numpy", forceinline=True)(kernel)
     with contextlib.suppress(RuntimeError):
         dispatcher.enable_caching()
     return dispatcher

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from cardiacmotion.arrays import Array, dot, unit
+from cardiacmotion.arrays import Array, unit
+from cardiacmotion.imaging.interpolation import CHUNK, ZERO
 from cardiacmotion.imaging.kernels import compiled
 
 ATOMS = 24
@@ -13,29 +14,47 @@ def sparse_code(patches: Array, atoms: Array) -> tuple[Array, Array, Array]:
 
     Returns the atoms chosen (n, 2), their weights (n, 2), and the squared error that is left (n,).
     """
-    chosen, weights = _pursue(atoms @ patches.T, atoms @ atoms.T)
-    return chosen.T, weights[:2].T, np.maximum(dot(patches, patches) - weights[2], 0)
+    patches, atoms = (np.ascontiguousarray(part, np.float32) for part in (patches, atoms))
+    chosen, found = np.empty((len(patches), 2), np.int32), np.empty((len(patches), 3), np.float32)
+    _pursue(patches, atoms, atoms @ atoms.T, chosen, found)
+    return chosen, found[:, :2], found[:, 2]
 
 
 @compiled
-def _pursue(match: Array, overlap: Array) -> tuple[Array, Array]:
-    """The two atoms (2, n); their weights, and the power that they explain (3, n). `match` is (atoms, n)."""
-    chosen, found = np.zeros((2, match.shape[1]), np.int32), np.empty((3, match.shape[1]), np.float32)
-    first, second, a, best = chosen[0], chosen[1], found[0], found[1]
-    a[:], best[:] = 0, -1
-    for atom in range(len(match)):
-        for n in range(len(a)):
-            better = abs(match[atom, n]) > abs(a[n])
-            first[n], a[n] = atom if better else first[n], match[atom, n] if better else a[n]
-    for atom in range(len(match)):
-        for n in range(len(a)):
-            left = abs(match[atom, n] - a[n] * overlap[atom, np.uint32(first[n])])
-            second[n], best[n] = atom if left > best[n] else second[n], max(left, best[n])
-    for n in range(len(a)):
-        own, shared = a[n], overlap[first[n], second[n]]
-        b = (match[second[n], n] - own * shared) / max(1 - shared**2, 1e-4)
-        found[0, n], found[1, n], found[2, n] = own - b * shared, b, own**2 + b**2 * (1 - shared**2)
-    return chosen, found
+def _pursue(patches: Array, atoms: Array, overlap: Array, chosen: Array, found: Array) -> None:
+    rest, match = np.zeros((patches.shape[1], CHUNK), np.float32), np.empty(CHUNK, np.float32)
+    best, weight = np.empty(CHUNK, np.int32), np.empty(CHUNK, np.float32)
+    for start in range(0, len(patches), CHUNK):
+        count = min(CHUNK, len(patches) - start)
+        for n in range(count):
+            for k in range(len(rest)):
+                rest[k, n] = patches[start + n, k]
+        for turn in range(2):
+            for n in range(CHUNK):
+                best[n], weight[n] = 0, ZERO
+            for atom in range(len(atoms)):
+                for n in range(CHUNK):
+                    match[n] = ZERO
+                for k in range(len(rest)):
+                    part = atoms[atom, k]
+                    for n in range(CHUNK):
+                        match[n] += part * rest[k, n]
+                for n in range(CHUNK):
+                    better = abs(match[n]) > abs(weight[n])
+                    best[n], weight[n] = np.int32(atom) if better else best[n], match[n] if better else weight[n]
+            for n in range(count):
+                chosen[start + n, turn], found[start + n, turn] = best[n], weight[n]
+                if turn == 0:
+                    power = ZERO
+                    for k in range(len(rest)):
+                        rest[k, n] -= weight[n] * atoms[best[n], k]
+                        power += rest[k, n] * rest[k, n]
+                    found[start + n, 2] = power
+        for n in range(start, start + count):  # both weights, fitted together
+            shared = overlap[chosen[n, 0], chosen[n, 1]]
+            b = found[n, 1] / max(1 - shared**2, 1e-4)
+            found[n, 0], found[n, 1] = found[n, 0] - b * shared, b
+            found[n, 2] = max(found[n, 2] - b**2 * (1 - shared**2), 0)
 
 
 def learn_dictionary(patches: Array, start: Array | None = None, rounds: int = 2) -> Array:
