@@ -21,28 +21,39 @@ class InterpolatedMask:
         thick = thick_axes(mask.grid)
         self._axis = int(thick.argmax()) if thick.any() else None
         self._spacing = mask.grid.spacing_mm
-        self._pad = np.where(thick, 1, 6).astype(np.int8)
-        self._mask = np.pad(mask.voxels, self._pad[:, None]).astype(np.float32)
+        self.padding = np.where(thick, 1, 6).astype(np.int8)
+        self._mask = np.pad(mask.voxels, self.padding[:, None]).astype(np.float32)
         self._drawn = np.moveaxis(self._mask, self._axis or 0, 0).any(axis=(1, 2))
 
     def distance(self, index: Array) -> Array:
         """In mm, positive inside. In a stack it is measured within the slices, and carries on past the ends."""
-        return sample_linear(self._distances, index + self._pad)
+        return sample_linear(self._distances, index + self.padding)
 
     def depth(self, index: Array, within: "InterpolatedMask | None" = None) -> Array:
         """Positive inside. A mask that fills most of what is left of `within` counts as inside too."""
         if self._axis is not None:
             return self.distance(index) * self._drawn.take(np.rint(index[..., self._axis] + 1).astype(int), mode="clip")
-        index = index + self._pad
+        index = index + self.padding
         return 2 * sample_linear(self._mask, index) - (sample_linear(within._mask, index) if within else 1)
+
+    def whole_cells(self) -> tuple[Array, Array]:
+        """Of the cells between the padded voxels: those wholly inside, and those wholly outside."""
+        return whole_cells(self._mask > 0), whole_cells((self._mask if self._axis is None else self._distances) <= 0)
 
     @cached_property
     def _distances(self) -> Array:
         if self._axis is None:
             return signed_distance(self._mask > 0, self._spacing)
         slices, drawn = np.moveaxis(self._mask > 0, self._axis, 0), np.flatnonzero(self._drawn)
-        nearest = (slices[drawn[np.abs(drawn - number).argmin()]] for number in range(len(slices)))
-        return np.stack([signed_distance(mask, np.delete(self._spacing, self._axis)) for mask in nearest], self._axis)
+        distances = [signed_distance(slices[number], np.delete(self._spacing, self._axis)) for number in drawn]
+        return np.stack([distances[np.abs(drawn - number).argmin()] for number in range(len(slices))], self._axis)
+
+
+def whole_cells(voxels: Array) -> Array:
+    """(k - 1, j - 1, i - 1): the cells whose eight corners are all true."""
+    voxels = voxels[1:] & voxels[:-1]
+    voxels = voxels[:, 1:] & voxels[:, :-1]
+    return voxels[..., 1:] & voxels[..., :-1]
 
 
 def signed_distance(mask: Array, spacing: Array) -> Array:
