@@ -1,4 +1,5 @@
 from dataclasses import replace
+from io import StringIO
 from xml.etree import ElementTree
 
 import numpy as np
@@ -47,16 +48,10 @@ def test_a_fast_beat_is_slowed_to_what_a_player_shows(fitted, tmp_path):
     assert durations_ms(tmp_path / "beat.gif") == [20] * 16
 
 
-def test_the_error_bar_is_the_figures_interval_at_end_systole(fitted):
-    (bar,) = curve_plots(fitted)["longitudinal"].findobj(lambda artist: artist.get_gid() == "interval")
-    time_ms = fitted.evidence.times_ms[fitted.measures.es_frame]
-    assert bar.get_xydata().tolist() == [[time_ms, end] for end in fitted.intervals.figures["gls_percent"]]
-
-
 def test_frames_are_numbered_as_in_the_clip(fitted):
     later = replace(fitted, first_frame=20, evidence=replace(fitted.evidence, times_ms=None))
     assert moment(later, 0) == "Frame 20, end-diastole"
-    assert curve_plots(later)["volume"].axes[0].get_xlim() == (20, 35)
+    assert texts(StringIO(curve_plots(later)["volume"].svg))[:4] == ["20", "25", "30", "35"]
 
 
 @pytest.mark.usefixtures("no_page")

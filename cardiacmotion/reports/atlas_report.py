@@ -17,17 +17,10 @@ from cardiacmotion.atlas.tables import atlas_tables
 from cardiacmotion.io.archive import write_archive
 from cardiacmotion.io.table_writing import write_table
 from cardiacmotion.reports.bullseye import RED_TO_BLUE, Palette
-from cardiacmotion.reports.drawing import (
-    PLOT,
-    add_legend,
-    data_url,
-    draw_bullseye,
-    panels,
-    series_colour,
-    strain_bullseyes,
-    style_plot,
-)
+from cardiacmotion.reports.bullseye_plot import bullseye_plot, strain_bullseyes
+from cardiacmotion.reports.drawing import PLOT, add_legend, drawing_of, panels, series_colour, style_plot
 from cardiacmotion.reports.pages import render
+from cardiacmotion.reports.svg import PAGE_WIDTH, sheet
 from cardiacmotion.strain.deformation import COMPONENTS
 
 SHOWN_MODES = 3
@@ -46,7 +39,7 @@ def save_atlas(atlas: Atlas, out: Path) -> None:
             counts=np.bincount(atlas.membership),
             kinds=KINDS,
             curves=_mean_curves(atlas),
-            bullseyes={group: strain_bullseyes(model.strain[SYSTOLE, :17]) for group, model in atlas.means.items()},
+            bullseyes={group: strain_bullseyes(model.strain[SYSTOLE, :17]).url for group, model in atlas.means.items()},
             temporal=_temporal_modes(atlas) if atlas.covered.all() else None,
             spatial=_spatial_modes(atlas),
             scatter=_scatter(atlas),
@@ -68,7 +61,7 @@ def _mean_curves(atlas: Atlas) -> str:
         handles = [_band(axes, model, component, series_colour(n)) for n, model in enumerate(atlas.means.values())]
         style_plot(axes, f"{COMPONENTS[component].capitalize()} strain, %", "aligned cycle, %")
     add_legend(grid[0, 0], handles, atlas.groups)
-    return data_url(figure)
+    return drawing_of(figure).url
 
 
 def _temporal_modes(atlas: Atlas) -> str:
@@ -80,25 +73,21 @@ def _temporal_modes(atlas: Atlas) -> str:
             axes.plot(100 * PHASES, curves if curves.size else np.full(len(PHASES), np.nan), **style)
         style_plot(axes, f"{KINDS[row]}, temporal mode {mode + 1}", "aligned cycle, %")
     add_legend(grid[0, 0], grid[0, 0].lines, ("all", *atlas.groups))
-    return data_url(figure)
+    return drawing_of(figure).url
 
 
 def _spatial_modes(atlas: Atlas) -> str:
     modes, systole = atlas.modes["tucker", None], int(atlas.covered[:SYSTOLE].sum())
-    figure, grid = panels(1, 2 * SHOWN_MODES, 2.6, (0.03, 0.02, 0.03, 0.45))
-    for place, axes in enumerate(grid[0]):
-        mode, travel = divmod(place, 2)
-        if mode >= len(modes.patterns):
-            axes.remove()
-            continue
+    plots, width = [], PAGE_WIDTH / (2 * SHOWN_MODES)
+    for mode in range(min(SHOWN_MODES, len(modes.patterns))):
         change = modes.departure(mode, 2)[systole]
-        if travel:
-            values, title = template().travels(change)[:, 0] * template().regions.size_mm, "outward motion, mm"
-        else:
-            values, title = 100 * template().stretches(change)[:, 1], "circumferential strain, %"
-        limit = 6 if travel else 15
-        draw_bullseye(axes, values, Palette(RED_TO_BLUE, -limit, limit), f"Mode {mode + 1}\n{title}")
-    return data_url(figure)
+        for values, limit, title in (
+            (100 * template().stretches(change)[:, 1], 15, "circumferential strain, %"),
+            (template().travels(change)[:, 0] * template().regions.size_mm, 6, "outward motion, mm"),
+        ):
+            palette = Palette(RED_TO_BLUE, -limit, limit)
+            plots.append(bullseye_plot(values, palette, f"Mode {mode + 1}\n{title}", width=width))
+    return sheet(plots, 2 * SHOWN_MODES).url
 
 
 def _scatter(atlas: Atlas) -> str:
@@ -110,4 +99,4 @@ def _scatter(atlas: Atlas) -> str:
         style_plot(axes, "", "mode 1, mm")
         axes.set_ylabel(f"mode {other + 1}, mm", size=8)
     add_legend(grid[0, 0], grid[0, 0].collections, atlas.groups)
-    return data_url(figure)
+    return drawing_of(figure).url

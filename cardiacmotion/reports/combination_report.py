@@ -7,9 +7,11 @@ import numpy as np
 from cardiacmotion.anatomy.segments import NAMES
 from cardiacmotion.io.archive import write_archive
 from cardiacmotion.io.table_writing import write_table
-from cardiacmotion.reports.drawing import CURVES, data_url, draw_segment_curves, panels, strain_bullseyes, style_plot
+from cardiacmotion.reports.bullseye_plot import strain_bullseyes
+from cardiacmotion.reports.curve_plot import Curve, curve_plot
 from cardiacmotion.reports.methods_paragraph import combination_paragraph
 from cardiacmotion.reports.pages import render
+from cardiacmotion.reports.svg import PAGE_WIDTH, sheet
 from cardiacmotion.strain.curves import GLOBAL
 from cardiacmotion.strain.figures import FIGURES
 from cardiacmotion.study.combination import COMBINATION, COMBINED_ARRAYS, Combination
@@ -43,19 +45,17 @@ def save_combination(found: Combination, out: Path) -> None:
             intervals=Intervals.of_summary(found.summary),
             segments=[(f"{n} {name}", str(n), found.at_end_systole[n - 1]) for n, name in enumerate(NAMES, 1)],
             methods=methods,
-            bullseyes=strain_bullseyes(found.at_end_systole[:17], curves.poor(), titles),
+            bullseyes=strain_bullseyes(found.at_end_systole[:17], curves.poor(), titles).url,
             curves=_curves(found),
         )
 
 
 def _curves(found: Combination) -> str:
-    timed = np.isfinite(found.times_ms).all()
-    x, (figure, ((strain, volume),)) = found.times_ms if timed else np.array(found.frames), panels(1, 2, 2.8, CURVES)
-    draw_segment_curves(strain, x, found.segments.strain[..., 2], found.segments.poor())
-    for axes, title, values in (
-        (strain, "Longitudinal strain, %", found.segments[GLOBAL][:, 2]),
-        (volume, "Biplane volume, ml", found.cavity_ml),
-    ):
-        axes.plot(x, values, ".-", color="black", linewidth=2)
-        style_plot(axes, title, "ms" if timed else "frame", above_key=True)
-    return data_url(figure)
+    x, x_label = (found.times_ms, "ms") if np.isfinite(found.times_ms).all() else (np.array(found.frames), "frame")
+    curves = (
+        Curve("Longitudinal strain, %", found.segments[GLOBAL][:, 2], found.segments.strain[..., 2]),
+        Curve("Biplane volume, ml", found.cavity_ml),
+    )
+    return sheet(
+        [curve_plot(curve, x, x_label, found.segments.poor(), width=PAGE_WIDTH / 2) for curve in curves], 2
+    ).url

@@ -11,8 +11,10 @@ from cardiacmotion.atlas.comparison import COMPARISON, AtlasComparison
 from cardiacmotion.io.archive import write_archive
 from cardiacmotion.io.table_writing import write_table
 from cardiacmotion.reports.bullseye import PALETTES
-from cardiacmotion.reports.drawing import PLOT, data_url, draw_bullseye, panels, style_plot
+from cardiacmotion.reports.bullseye_plot import bullseye_plot
+from cardiacmotion.reports.drawing import PLOT, drawing_of, panels, style_plot
 from cardiacmotion.reports.pages import render
+from cardiacmotion.reports.svg import sheet
 
 ABNORMALITY = PALETTES["abnormality"]
 
@@ -26,8 +28,8 @@ def save_comparison(found: AtlasComparison, out: Path) -> None:
 
 
 def _picture(found: AtlasComparison, group: int) -> str:
-    figure, ((disc, through),) = panels(1, 2, 3.3, PLOT)
-    draw_bullseye(disc, found.scores[group], ABNORMALITY, "Over the cycle, in standard deviations")
+    disc = bullseye_plot(found.scores[group], ABNORMALITY, "Over the cycle, in standard deviations")
+    figure, ((through,),) = panels(1, 1, 3.3, PLOT, width=5.5)
     limits = {
         "vmin": ABNORMALITY.low,
         "vmax": ABNORMALITY.high,
@@ -36,4 +38,4 @@ def _picture(found: AtlasComparison, group: int) -> str:
     figure.colorbar(through.pcolormesh(100 * PHASES, np.arange(1, 18), found.maps[group].T, **limits), ax=through)
     style_plot(through, "Each segment through the cycle", "aligned cycle, %")
     through.set(yticks=range(1, 18), ylim=(17.5, 0.5), facecolor="0.82")
-    return data_url(figure)
+    return sheet([disc, drawing_of(figure)], 2).url

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardiacmotion.io.archive import write_archive
 from cardiacmotion.io.table_writing import write_table
-from cardiacmotion.reports.drawing import PLOT, data_url, panels, style_plot
+from cardiacmotion.reports.drawing import PLOT, drawing_of, panels, style_plot
 from cardiacmotion.reports.pages import render
 from cardiacmotion.study.markers import LINES, MARKERS, MarkerComparison
 
@@ -24,7 +24,6 @@ def save_markers(found: MarkerComparison, out: Path) -> None:
 
 
 def _curves(found: MarkerComparison) -> dict[str, str]:
-
     pictures = {}
     for cube, strain in zip(found.cubes, np.moveaxis(found.strain, 2, 0), strict=True):
         figure, grid = panels(1, 3, 2.5, PLOT)
@@ -32,5 +31,5 @@ def _curves(found: MarkerComparison) -> dict[str, str]:
             axes.plot(found.frames, strain[..., n].T, label=("crystals", "image"))
             style_plot(axes, f"{LINES[n].capitalize()} strain, %", "frame")
         grid[0, 0].legend(fontsize=8, frameon=False)
-        pictures[cube] = data_url(figure)
+        pictures[cube] = drawing_of(figure).url
     return pictures

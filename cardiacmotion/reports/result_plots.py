@@ -1,15 +1,14 @@
 """A result's bull's-eyes and curves, one to a figure, for its page and for export alike."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.reports.bullseye import PALETTES, Palette
-from cardiacmotion.reports.drawing import CURVES, DISC, draw_bullseye, draw_segment_curves, panels, style_plot
+from cardiacmotion.reports.bullseye_plot import bullseye_plot
+from cardiacmotion.reports.curve_plot import Curve, curve_plot
+from cardiacmotion.reports.svg import Drawing
 from cardiacmotion.strain.curves import GLOBAL
 from cardiacmotion.strain.deformation import COMPONENTS
 from cardiacmotion.study.result import Result
@@ -39,17 +38,6 @@ class Strain(NamedTuple):
     @property
     def palette(self) -> Palette:
         return PALETTES[f"{self.component}_percent"]
-
-
-@dataclass(frozen=True, eq=False)
-class Curve:
-    title: str
-    values: Array
-    """(frames,): of the whole wall."""
-    segments: Array | None = None
-    """(frames, 17 or more)"""
-    interval: Sequence[float] | Array | None = None
-    """Low and high, at end-systole."""
 
 
 def strains(result: Result) -> list[Strain]:
@@ -82,26 +70,22 @@ def curves(result: Result) -> dict[str, Curve]:
     return found
 
 
-def curve_plots(result: Result) -> dict[str, Figure]:
-    return {
-        name: _curve_plot(result, curve)
-        for name, curve in curves(result).items()
-        if np.isfinite(curve.values).any() or (curve.segments is not None and np.isfinite(curve.segments).any())
-    }
+def curve_plots(result: Result) -> dict[str, Drawing]:
+    (x, x_label), poor, es = time_axis(result), result.measures.segments.poor(), result.measures.es_frame
+    return {name: curve_plot(curve, x, x_label, poor, es) for name, curve in curves(result).items() if len(curve.known)}
 
 
-def bullseye_plots(result: Result) -> dict[str, Figure]:
+def bullseye_plots(result: Result) -> dict[str, Drawing]:
     """Strain at end-systole, and the mean quality. There are none where the segments are unknown."""
     if not result.ventricle.axes.oriented:
         return {}
     segments, es = result.measures.segments, result.measures.es_frame
     shown = {one.name: (segments.strain[es, :, one.place], one.palette, one.title) for one in strains(result)}
     shown["quality"] = segments.quality.mean(axis=0), PALETTES["quality"], "Tracking quality"
-    plots = {}
-    for name, (values, palette, title) in shown.items():
-        plots[name], ((axes,),) = panels(1, 1, 3.1, DISC, width=2.5)
-        draw_bullseye(axes, values[:17], palette, title, segments.poor())
-    return plots
+    return {
+        name: bullseye_plot(values[:17], palette, title, segments.poor())
+        for name, (values, palette, title) in shown.items()
+    }
 
 
 def time_axis(result: Result) -> tuple[Array, str]:
@@ -115,21 +99,3 @@ def moment(result: Result, place: int) -> str:
     times, measures = result.evidence.times_ms, result.measures
     phase = {measures.ed_frame: ", end-diastole", measures.es_frame: ", end-systole"}.get(place, "")
     return f"Frame {result.frames[place]}" + ("" if times is None else f", {times[place]:.0f} ms") + phase
-
-
-def _curve_plot(result: Result, curve: Curve) -> Figure:
-    (x, x_label), es = time_axis(result), result.measures.es_frame
-    figure, ((axes,),) = panels(1, 1, 2.7, CURVES, width=3.7)
-    axes.axvline(x[es], color="0.6", linestyle=":", linewidth=1)
-    if curve.segments is not None:
-        draw_segment_curves(axes, x, curve.segments, result.measures.segments.poor())
-    axes.plot(x, curve.values, color="black", linewidth=2, marker="o" * (len(x) < 4), markersize=3, clip_on=False)
-    if curve.interval is not None and np.isfinite(curve.interval).all():
-        style = {"color": "black", "linewidth": 1.3, "markersize": 8, "markeredgewidth": 1.3, "clip_on": False}
-        axes.plot(x[[es, es]], curve.interval, "_-", gid="interval", **style)
-    style_plot(axes, curve.title, x_label, above_key=True)
-    axes.locator_params(axis="x", integer=True)
-    # The page's cursor takes the first and the last frame's places from the edges of this background.
-    axes.set_xlim(x[0], x[-1])
-    axes.patch.set_gid("beat")
-    return figure

@@ -8,7 +8,6 @@ import numpy as np
 from cardiacmotion.anatomy.segments import NAMES
 from cardiacmotion.io.table_writing import Table
 from cardiacmotion.reports.contours import CONTOUR_COLOURS, drawn_loops
-from cardiacmotion.reports.drawing import inline_svg
 from cardiacmotion.reports.pages import render
 from cardiacmotion.reports.player import player_data
 from cardiacmotion.reports.result_plots import bullseye_plots, curve_plots, strains
@@ -40,8 +39,8 @@ def write_report(result: Result, path: Path, methods: str, thickness: Table) -> 
         headline=[name for name in MAIN_FIGURES if name in given],
         groups=_groups([name for name in given if name not in MAIN_FIGURES]),
         strains=strains(result),
-        bullseyes={name: inline_svg(plot) for name, plot in bullseye_plots(result).items()},
-        curves={name: inline_svg(plot) for name, plot in curve_plots(result).items()},
+        bullseyes={name: plot.inline for name, plot in bullseye_plots(result).items()},
+        curves={name: plot.inline for name, plot in curve_plots(result).items()},
         contour_colours=CONTOUR_COLOURS,
         corrected=_corrected(result),
         timed=result.evidence.times_ms is not None,

@@ -7,7 +7,8 @@ import numpy as np
 from cardiacmotion.anatomy.segments import NAMES
 from cardiacmotion.io.archive import write_archive
 from cardiacmotion.io.table_writing import write_table
-from cardiacmotion.reports.drawing import PLOT, add_legend, data_url, panels, strain_bullseyes, style_plot
+from cardiacmotion.reports.bullseye_plot import strain_bullseyes
+from cardiacmotion.reports.drawing import PLOT, add_legend, drawing_of, panels, style_plot
 from cardiacmotion.reports.pages import render
 from cardiacmotion.strain.deformation import COMPONENTS
 from cardiacmotion.strain.figures import FIGURES
@@ -27,9 +28,9 @@ def save_side_by_side(found: SideBySide, out: Path) -> None:
     first, at_systole, bullseyes = next(iter(found.figures)), found.peaks[:, :17, :, 0], {}
     for name, strain in zip(found.figures, at_systole, strict=True):
         if np.isfinite(strain).any():
-            bullseyes[f"{name} at end-systole"] = strain_bullseyes(strain)
+            bullseyes[f"{name} at end-systole"] = strain_bullseyes(strain).url
         if name != first and np.isfinite(strain - at_systole[0]).any():
-            bullseyes[f"Change from {first} to {name}"] = strain_bullseyes(strain - at_systole[0])
+            bullseyes[f"Change from {first} to {name}"] = strain_bullseyes(strain - at_systole[0]).url
     with SIDE_BY_SIDE.writing(out, found.summary) as draft:
         write_table(draft / "segments.csv", found.table)
         write_archive(
@@ -43,7 +44,7 @@ def save_side_by_side(found: SideBySide, out: Path) -> None:
             labels=FIGURES,
             verdicts=VERDICTS,
             segments={name: _real_changes(found, n) for n, name in enumerate(found.figures) if _judged(found, n)},
-            curves=data_url(figure),
+            curves=drawing_of(figure).url,
             bullseyes=bullseyes,
         )
 

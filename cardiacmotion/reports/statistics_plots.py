@@ -12,35 +12,28 @@ from cardiacmotion.cohort.statistics.analysis import Statistics
 from cardiacmotion.cohort.statistics.means import CURVES, STRAINS
 from cardiacmotion.cohort.statistics.variables import MEASURES
 from cardiacmotion.reports.bullseye import PALETTES, measure_title
-from cardiacmotion.reports.drawing import (
-    COLOURS,
-    PLOT,
-    add_legend,
-    draw_bullseye,
-    panels,
-    series_colour,
-    style_plot,
-    svg_text,
-)
+from cardiacmotion.reports.bullseye_plot import bullseye_plot
+from cardiacmotion.reports.drawing import PLOT, add_legend, drawing_of, panels, series_colour, style_plot
 from cardiacmotion.reports.statistics_text import number_text, title_of
+from cardiacmotion.reports.svg import COLOURS, PAGE_WIDTH, Drawing, sheet
 
 SYSTOLE = 0.4
 """The share of the axis that systole takes."""
 LONGEST_NAME = 24
 
 
-def statistics_plots(found: Statistics) -> dict[str, str]:
+def statistics_plots(found: Statistics) -> dict[str, Drawing]:
     """By their files' names, with no suffix."""
     with rc_context({"text.parse_math": False}):  # users' names stay text
         plots = {}
         for variable in (variable for variable in found.variables if variable["family"] == MEASURES):
-            plots[f"groups-{variable['name']}"] = svg_text(_groups(found, variable))
+            plots[f"groups-{variable['name']}"] = drawing_of(_groups(found, variable))
             if found.rows("agreement", variable=variable["name"]):
-                plots[f"agreement-{variable['name']}"] = svg_text(_agreement(found, variable))
+                plots[f"agreement-{variable['name']}"] = drawing_of(_agreement(found, variable))
         for measure in (measure for measure in STRAINS if found.rows("segments", measure=measure)):
-            plots[f"bullseyes-{measure}"] = svg_text(_bullseyes(found, measure))
+            plots[f"bullseyes-{measure}"] = _bullseyes(found, measure)
         if found.rows("curves"):
-            plots["curves"] = svg_text(_curves(found))
+            plots["curves"] = drawing_of(_curves(found))
     return plots
 
 
@@ -111,20 +104,18 @@ def _title(found: Statistics, measure: str) -> str:
     return "Cavity volume, ml" if measure == "cavity_ml" else measure_title(measure)
 
 
-def _bullseyes(found: Statistics, measure: str) -> Figure:
+def _bullseyes(found: Statistics, measure: str) -> Drawing:
     """A segment that under half of a group has is left grey, because its mean is not the group's."""
-    columns = max(4, min(len(found.groups), 6))
-    figure, grid = panels(-(-len(found.groups) // columns), columns, 11 / columns + 0.45, (0.04, 0.02, 0.04, 0.5))
-    for axes, (group, size) in zip(grid.flat, found.groups.items(), strict=False):
+    plots, columns = [], max(4, min(len(found.groups), 6))
+    for group, size in found.groups.items():
         means, counts = np.full(17, np.nan), np.zeros(17, int)
         for row in found.rows("segments", measure=measure, group=group):
             if 2 * row["n"] >= size:
                 means[row["segment"] - 1], counts[row["segment"] - 1] = row["mean"], row["n"]
         shown = "–".join(map(str, sorted({counts[counts > 0].min(initial=counts.max()), counts.max()})))
-        draw_bullseye(axes, means, PALETTES[measure], f"{_short(group)}, n = {shown}\n{_title(found, measure)}")
-    for axes in grid.flat[len(found.groups) :]:
-        axes.remove()
-    return figure
+        title = f"{_short(group)}, n = {shown}\n{_title(found, measure)}"
+        plots.append(bullseye_plot(means, PALETTES[measure], title, width=PAGE_WIDTH / columns))
+    return sheet(plots, columns)
 
 
 def _curves(found: Statistics) -> Figure:

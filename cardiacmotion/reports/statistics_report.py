@@ -6,7 +6,6 @@ from pathlib import Path
 from cardiacmotion.cohort.statistics.analysis import STATISTICS, Statistics
 from cardiacmotion.cohort.statistics.methods import CORRECTIONS
 from cardiacmotion.io.table_writing import cell_text, write_table
-from cardiacmotion.reports.drawing import svg_url
 from cardiacmotion.reports.pages import render
 from cardiacmotion.reports.statistics_plots import statistics_plots
 from cardiacmotion.reports.statistics_text import QUARTILES, SD, agreement_table, contrast_table, first_table
@@ -25,9 +24,9 @@ def save_statistics(found: Statistics, out: Path) -> None:
         (draft / "methods.txt").write_text(found.methods + "\n", encoding="utf-8")
         (draft / "plots").mkdir()
         pictures: dict[str, list[tuple[str, str]]] = {"agreement": [], "groups": [], "bullseyes": [], "curves": []}
-        for name, svg in statistics_plots(found).items():
-            (draft / "plots" / f"{name}.svg").write_text(svg, encoding="utf-8")
-            pictures[name.partition("-")[0]].append((name, svg_url(svg)))
+        for name, plot in statistics_plots(found).items():
+            (draft / "plots" / f"{name}.svg").write_text(plot.svg, encoding="utf-8")
+            pictures[name.partition("-")[0]].append((name, plot.url))
         render(
             "statistics.html",
             draft / "report.html",

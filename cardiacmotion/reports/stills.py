@@ -1,15 +1,19 @@
 """Every loop on one frame, with its contours and corrections, as a figure."""
 
+from base64 import b64encode
+from io import BytesIO
 from math import ceil
 
-from matplotlib.figure import Figure
-from matplotlib.patches import Polygon
+from PIL import Image
 
+from cardiacmotion.reports import svg
 from cardiacmotion.reports.contours import CONTOUR_COLOURS, Drawn
-from cardiacmotion.reports.drawing import panels
 
-WIDTH_INCHES = 7.0
+WIDTH = 7 * svg.INCH
 """Two columns of a journal's page."""
+MARGIN, CAPTION = 1.5, 13
+"""Around a picture and above it, in points."""
+PIXELS_PER_INCH = 300
 
 
 def mosaic_shape(count: int) -> tuple[int, int]:
@@ -18,22 +22,23 @@ def mosaic_shape(count: int) -> tuple[int, int]:
     return rows, ceil(count / rows)
 
 
-def still_plot(loops: list[Drawn], frame: int) -> Figure:
-    rows, columns = mosaic_shape(len(loops))
-    side = min(WIDTH_INCHES / columns, WIDTH_INCHES / 2)
-    figure, grid = panels(rows, columns, side + 0.16, (0.02, 0.02, 0.02, 0.18), width=side * columns)
-    for axes in grid.flat:
-        axes.set_axis_off()
-    for axes, drawn in zip(grid.flat, loops, strict=False):
-        image = drawn.loop.images()[drawn.loop.frames.index(frame)]
-        axes.imshow(image, cmap="gray", vmin=0, vmax=255, extent=(0, 1, 1, 0), interpolation="bilinear")
-        for lines, colour in zip(drawn.contours[frame], CONTOUR_COLOURS, strict=True):
-            for line in lines:
-                axes.add_artist(Polygon(line, fill=False, edgecolor=colour, linewidth=0.8))
-        for pin in (pin for pin in drawn.pins if pin.frame == frame):
-            face = CONTOUR_COLOURS[pin.surface] if pin.in_plane else "none"
-            axes.plot(pin.x, pin.y, "o", color="white", markerfacecolor=face, markersize=3, markeredgewidth=0.5)
-        axes.set(xlim=(0, 1), ylim=(1, 0))
-        axes.set_title(drawn.caption, size=7, y=1, pad=3)
-    figure.set_dpi(300)  # of the images within the SVG
-    return figure
+def still_plot(loops: list[Drawn], frame: int) -> svg.Drawing:
+    columns = mosaic_shape(len(loops))[1]
+    width = WIDTH / max(columns, 2)
+    return svg.sheet([_tile(drawn, frame, width - 2 * MARGIN) for drawn in loops], columns, width * columns)
+
+
+def _tile(drawn: Drawn, frame: int, side: float) -> svg.Drawing:
+    image, pixels = drawn.loop.images()[drawn.loop.frames.index(frame)], round(side / svg.INCH * PIXELS_PER_INCH)
+    Image.fromarray(image).resize((pixels, pixels), Image.Resampling.BILINEAR).save(png := BytesIO(), "png")
+    source = {"xlink:href": "data:image/png;base64," + b64encode(png.getvalue()).decode()}
+    elements = [svg.element("image", y=CAPTION, width=side, height=side, **source)]
+    for lines, colour in zip(drawn.contours[frame], CONTOUR_COLOURS, strict=True):
+        elements += [
+            svg.polygon(side * line.clip(0, 1) + [0, CAPTION], fill="none", stroke=colour, stroke_width=0.8)
+            for line in lines
+        ]
+    for pin in (pin for pin in drawn.pins if pin.frame == frame and 0 <= pin.x <= 1 and 0 <= pin.y <= 1):
+        x, y, fill = side * pin.x, CAPTION + side * pin.y, CONTOUR_COLOURS[pin.surface] if pin.in_plane else "none"
+        elements.append(svg.element("circle", cx=x, cy=y, r=1.5, fill=fill, stroke="white", stroke_width=0.5))
+    return svg.Drawing(side, CAPTION + side + MARGIN, [*elements, svg.text(drawn.caption, side / 2, CAPTION - 3, 7)])

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
 
 from cardiacmotion.arrays import Array, length, unit
-from cardiacmotion.reports.drawing import draw_colour_bar, panels
+from cardiacmotion.reports import svg
+from cardiacmotion.reports.bullseye_plot import BAR_ROOM, colour_bar
 from cardiacmotion.reports.result_plots import Strain
 from cardiacmotion.strain.surface import MovingWall
 from cardiacmotion.study.result import Result, strained_wall
@@ -21,6 +20,8 @@ UNMEASURED = 0.35
 """The grey of wall that is not measured. A bull's-eye's would look like unstrained wall in shadow."""
 SIDES = {"anterior": (1,), "septal": (2, 3), "inferior": (4,), "lateral": (5, 6)}
 """Each with its basal segments."""
+PLOT_WIDTH, PLOT_UNIT, PLOT_TOP = 3.5 * svg.INCH, 100, 36
+"""In points: one side's width, a unit of the view's coordinates, and the room for the title."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,25 +61,32 @@ def wall_colours(strain: Strain, values: Array) -> Array:
     return np.where(np.isnan(values)[..., None], UNMEASURED, strain.palette.rgb(values))
 
 
-def wall_plot(view: WallView, frame: int, strain: Strain) -> Figure:
+def wall_plot(view: WallView, frame: int, strain: Strain) -> svg.Drawing:
     """At end-systole, which is `frame`, from in front and from behind."""
-    figure, grid = panels(1, 2, 3.9, (0.03, 0.02, 0.03, 0.5), width=7)
-    cos, sin = np.cos(TILT_RAD), np.sin(TILT_RAD)
+    return svg.sheet([_seen_from(near, view, frame, strain) for near in ("anterior", "inferior")], 2, 2 * PLOT_WIDTH)
+
+
+def _seen_from(near: str, view: WallView, frame: int, strain: Strain) -> svg.Drawing:
+    cos, sin, side = np.cos(TILT_RAD), np.sin(TILT_RAD), 1 if near == "anterior" else -1
+    turn = np.diag([side, 1, side]) @ [[1, 0, 0], [0, cos, sin], [0, -sin, cos]]
+    centre, scale = np.array([PLOT_WIDTH / 2, PLOT_TOP + 1.1 * PLOT_UNIT]), [PLOT_UNIT, -PLOT_UNIT]
+    faces = (view.placed(view.wall.points_lps[frame]) @ turn)[view.wall.quads]
+    facing = unit(np.cross(faces[:, 2] - faces[:, 0], faces[:, 3] - faces[:, 1]))[:, 2]
     colours = wall_colours(strain, view.wall.values[f"{strain.component}_percent"][frame])
-    sides = view.sides(frame)
-    for axes, side, near in zip(grid[0], (1, -1), ("anterior", "inferior"), strict=True):
-        turn = np.diag([side, 1, side]) @ [[1, 0, 0], [0, cos, sin], [0, -sin, cos]]
-        faces = (view.placed(view.wall.points_lps[frame]) @ turn)[view.wall.quads]
-        facing = unit(np.cross(faces[:, 2] - faces[:, 0], faces[:, 3] - faces[:, 1]))[:, 2]
-        order = [face for face in faces[..., 2].mean(axis=1).argsort() if facing[face] > 0]  # the farthest first
-        shades = (colours * (AMBIENT + (1 - AMBIENT) * facing[:, None]))[order]
-        axes.add_collection(PolyCollection(faces[order, :, :2], facecolors=shades, edgecolors="face", linewidths=0.3))
-        for name, place in sides.items():
-            x, y, depth = place @ turn
-            if abs(x) > 0.4 or depth < 0:  # else it would lie on the wall
-                axes.text(x, y, name, ha="left" if x > 0.4 else "right" if x < -0.4 else "center", size=8)
-        draw_colour_bar(axes, strain.palette, -1.05)
-        axes.set(xlim=(-1.2, 1.2), ylim=(-1.3, 1.1), aspect=1)
-        axes.set_title(f"{strain.title}, at end-systole\n" + f"seen from the {near} side" * bool(sides), size=10, y=1)
-        axes.set_axis_off()
-    return figure
+    order = [face for face in faces[..., 2].mean(axis=1).argsort() if facing[face] > 0]  # the farthest first
+    shades = svg.hex_colours((colours * (AMBIENT + (1 - AMBIENT) * facing[:, None]))[order])
+    polygons = (
+        svg.polygon(corners, fill=shade, stroke=shade)
+        for corners, shade in zip(centre + faces[order, :, :2] * scale, shades, strict=True)
+    )
+    elements, sides = [svg.element("g", "\n".join(polygons), stroke_width=0.3)], view.sides(frame)
+    for name, place in sides.items():
+        x, y, depth = place @ turn
+        if abs(x) > 0.4 or depth < 0:  # else it would lie on the wall
+            left, baseline = centre + np.multiply((x, y), scale)
+            anchor = "start" if x > 0.4 else "end" if x < -0.4 else "middle"
+            elements.append(svg.text(name, left, baseline, svg.LABEL_SIZE, anchor))
+    title = f"{strain.title}, at end-systole" + f"\nseen from the {near} side" * bool(sides)
+    elements.append(svg.text(title, centre[0], PLOT_TOP - 6, svg.TITLE_SIZE))
+    elements += colour_bar(strain.palette, centre[0], centre[1] + PLOT_UNIT, 1.6 * PLOT_UNIT)
+    return svg.Drawing(PLOT_WIDTH, centre[1] + PLOT_UNIT + BAR_ROOM, elements)
