@@ -58,7 +58,7 @@ def sheet(drawings: Sequence[Drawing], columns: int, width: float = PAGE_WIDTH) 
     return Drawing(width, height * -(-len(drawings) // columns), placed)
 
 
-def element(tag: str, markup: str = "", **attributes: str | float) -> str:
+def element(tag: str, markup: str = "", /, **attributes: str | float) -> str:
     """An attribute's underscores stand for hyphens. `markup` is taken as it is, so words must go through `text`."""
     pairs = (
         f' {name.replace("_", "-")}="{escape(value) if isinstance(value, str) else format(value, ".5g")}"'
