@@ -19,15 +19,24 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid
 
 Stored = Mapping[str, Array]
+SAMPLE_BYTES = 8192
 
 
 def write_archive(path: Path | BytesIO, arrays: Mapping[str, ArrayLike | None]) -> None:
     """Like `numpy.savez_compressed`, at a level several times faster. None is left out."""
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(path, "w") as archive:
         for name, values in arrays.items():
             if values is not None:
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    np.lib.format.write_array(member, np.asarray(values), allow_pickle=False)
+                np.lib.format.write_array(member := BytesIO(), np.asarray(values), allow_pickle=False)
+                content = member.getbuffer()
+                method = zipfile.ZIP_DEFLATED if _deflates(content) else zipfile.ZIP_STORED
+                archive.writestr(zipfile.ZipInfo(f"{name}.npy"), content, method, compresslevel=1)
+
+
+def _deflates(content: memoryview) -> bool:
+    """JPEGs and most floats take the longest, and hardly shrink. A sample from the middle tells."""
+    sample = content[len(content) // 2 :][:SAMPLE_BYTES]
+    return len(sample) < SAMPLE_BYTES or len(zlib.compress(sample, 1)) < 0.8 * SAMPLE_BYTES
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from cardiacmotion.anatomy.mesh import WallMesh
 from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.anatomy.storage import axes_arrays, stored_axes
 from cardiacmotion.anatomy.ventricle import Ventricle
+from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.imaging.shifts import SliceShifts
@@ -43,10 +44,8 @@ ARRAYS = "result.npz"
 
 def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
     ventricle, evidence, measures = result.ventricle, result.evidence, result.measures
-    # Differences between neighbours compress several times better. They wrap, and so does their sum.
-    quanta = np.rint(result.motion.displacements * np.float32(result.magnification / QUANTUM_MM))
     return {
-        "motion_steps": np.diff(quanta.astype(np.int16), prepend=np.int16(0)),
+        "motion_steps": _motion_steps(result),
         "magnification": result.magnification,
         **grid_arrays("motion", result.motion.grid),
         "outline": ventricle.outline.labels.voxels,
@@ -85,6 +84,15 @@ def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
         "landmarks_lps": result.landmarks and list(result.landmarks.named().values()),
         "points_lps": result.points_lps,
     }
+
+
+def _motion_steps(result: Result) -> Array:
+    """Differences between neighbours compress several times better. They wrap, and so does their sum."""
+    steps = np.empty(result.motion.displacements.shape, np.int16)
+    for frame, shifts_mm in zip(steps, result.motion.displacements, strict=True):
+        quanta = np.rint(shifts_mm * np.float32(result.magnification / QUANTUM_MM)).astype(np.int16)
+        frame[:] = np.diff(quanta, prepend=np.int16(0))
+    return steps
 
 
 def result_text(result: Result) -> str:
