@@ -53,10 +53,12 @@ class Drawn:
 def drawn_loops(result: Result) -> list[Drawn]:
     """The contours are those of the outline that the volumes come from, and not of the smooth wall fitted to it."""
     adult = result.scaled(result.magnification)
-    outline, pins = MovingOutline(adult.ventricle.outline, adult.motion), _pins(adult)
+    grid, pins = adult.ventricle.grid, _pins(adult)
+    crossing = _between_slices([loop for loop in adult.loops if _crosses_slices(loop, grid)], adult)
+    labels = (crossing[loop] if loop in crossing else _labels(loop, adult, result) for loop in adult.loops)
     return [
-        Drawn(loop, _caption(large, adult.ventricle.axes), _contours(_labels(large, adult, result, outline)), own)
-        for loop, large, own in zip(result.loops, adult.loops, pins, strict=True)
+        Drawn(loop, _caption(large, adult.ventricle.axes), _contours(seen), own)
+        for loop, large, seen, own in zip(result.loops, adult.loops, labels, pins, strict=True)
     ]
 
 
@@ -69,11 +71,13 @@ def _caption(loop: Loop, axes: Axes) -> str:
     return f"{loop.name}, {next(name for name, start in LEVELS.items() if tip / (tip - base) > start + 1e-6)}"
 
 
-def _labels(loop: Loop, adult: Result, result: Result, outline: MovingOutline) -> Array:
+def _crosses_slices(loop: Loop, grid: Grid) -> bool:
+    return bool(thick_axes(grid).any() and abs(loop.grid.steps_lps[0] @ grid.slice_normal) < 0.999)
+
+
+def _labels(loop: Loop, adult: Result, result: Result) -> Array:
     """(frames, samples, samples), over the loop's picture. The loop is the `adult`'s."""
     grid = adult.ventricle.grid
-    if thick_axes(grid).any() and abs(loop.grid.steps_lps[0] @ grid.slice_normal) < 0.999:
-        return _between_slices(_samples(loop.grid, SAMPLES_ACROSS_SLICES), adult, outline)
     voxels = loop.pixels * loop.grid.spacing_mm[1] / grid.spacing_mm[int(grid.is_plane) :].min()
     count = min(round(1.2 * voxels), MOST_SAMPLES_ALONE if grid.is_plane else MOST_SAMPLES)
     points = _samples(loop.grid, count).points_lps()[0]
@@ -82,15 +86,23 @@ def _labels(loop: Loop, adult: Result, result: Result, outline: MovingOutline) -
     return result.labels.voxels[:, k, j, i] * grid.contains(points)
 
 
-def _between_slices(samples: Grid, adult: Result, outline: MovingOutline) -> Array:
+def _between_slices(loops: list[Loop], adult: Result) -> dict[Loop, Array]:
     """The slices' own labels would make a staircase. The motion is inverted only where the outline goes."""
+    if not loops:
+        return {}
     drawn, frames = adult.ventricle.outline.labels.nonzero_lps(), range(len(adult.motion))
     reach = adult.motion.trajectories(drawn[:: max(1, len(drawn) // 500)])
     half_slice = adult.ventricle.grid.steps_lps[adult.ventricle.grid.slice_axis] / 2
-    box = samples.box_around(np.stack([reach - half_slice, reach + half_slice]), REACH_MARGIN_MM)[1:]
-    points, labels = samples.points_lps()[0][box], np.zeros((len(frames), *samples.shape[1:]), np.uint8)
-    labels[:, *box] = threaded_map(lambda frame: outline.at(points, frame), frames)
-    return labels
+    reach = np.stack([reach - half_slice, reach + half_slice])
+    grids = [_samples(loop.grid, SAMPLES_ACROSS_SLICES) for loop in loops]
+    near = np.zeros((len(loops), SAMPLES_ACROSS_SLICES, SAMPLES_ACROSS_SLICES), bool)
+    for own, grid in zip(near, grids, strict=True):
+        own[grid.box_around(reach, REACH_MARGIN_MM)[1:]] = True
+    points = np.concatenate([grid.points_lps() for grid in grids])[near]
+    outline = MovingOutline(adult.ventricle.outline, adult.motion)
+    labels = np.zeros((len(frames), *near.shape), np.uint8)
+    labels[:, near] = threaded_map(lambda frame: outline.at(points, frame), frames)
+    return dict(zip(loops, labels.swapaxes(0, 1), strict=True))
 
 
 def _samples(picture: Grid, count: int) -> Grid:
