@@ -46,8 +46,8 @@ def take_snapshots(views: Sequence[View], ventricle: Ventricle, motion: Motion, 
 
 def snapshot_images(view: View, points: Array, frames: Sequence[int]) -> Array:
     """(frames, planes, rows, columns), at some of the `snapshot_points`."""
-    grid = view.grid
-    index, inside, box = grid.to_index(points), grid.contains(points), grid.box_around(points)
+    grid, corners = view.grid, points[:, [0, -1]][:, :, [0, -1]]
+    index, inside, box = grid.to_index(points), grid.contains(points), grid.box_around(corners)
     index = (index - [part.start for part in box]).astype(np.float32)
 
     def sampled(frame: int) -> Array:
@@ -69,7 +69,7 @@ def plane_names(views: Sequence[dict[str, Any]], oriented: bool) -> list[str]:
 
 def snapshot_labels(frames: tuple[int, int], corners_lps: Array, ventricle: Ventricle, motion: Motion) -> Array:
     points, outline = snapshot_points(corners_lps, ventricle.grid), MovingOutline(ventricle.outline, motion)
-    return np.stack([outline.at(points, frame) for frame in frames])
+    return np.stack(threaded_map(lambda plane: [outline.at(plane, frame) for frame in frames], points), axis=1)
 
 
 def snapshot_points(corners_lps: Array, grid: Grid) -> Array:
