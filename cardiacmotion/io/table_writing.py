@@ -9,6 +9,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cardiacmotion.arrays import Array
 
 Table = Mapping[str, Any]
@@ -23,10 +25,11 @@ def crossed(**keys: Sequence[Any]) -> dict[str, Sequence[Any]]:
 def write_table(path: Path, table: Table, decimals: int | None = 4) -> None:
     """With no `decimals`, numbers have ten significant digits however small they are, as p values need."""
     text = partial(cell_text, decimals=decimals)
+    columns = (column.tolist() if isinstance(column, np.ndarray) else column for column in table.values())
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(cell_text, table))
-        writer.writerows(zip(*(map(text, column) for column in table.values()), strict=True))
+        writer.writerows(zip(*(map(text, column) for column in columns), strict=True))
 
 
 def write_points(path: Path, frames: range, trajectories: Array) -> None:

@@ -11,7 +11,7 @@ from cardiacmotion.reports.result_plots import bullseye_plots, curve_plots, mome
 from cardiacmotion.reports.stills import still_plot
 from cardiacmotion.reports.svg import Drawing
 from cardiacmotion.reports.wall_view import WallView, wall_plot
-from cardiacmotion.study.result import Result
+from cardiacmotion.study.result import Result, strained_wall
 
 EXPORT = Format("CardiacMotion export", "export.json", 1)
 
@@ -33,6 +33,6 @@ def _figures(result: Result, loops: list[Drawn]) -> dict[str, Drawing]:
     for frame in phases if set(phases) <= set(pictured) else pictured:
         figures[f"contours-{phases.get(frame, f'frame-{result.frames[frame]}')}"] = still_plot(loops, frame)
     if not result.ventricle.grid.is_plane:
-        view = WallView.of(result)
+        view = WallView.of(result, strained_wall(result))
         figures |= {f"wall-{one.name}": wall_plot(view, result.measures.es_frame, one) for one in strains(result)}
     return figures

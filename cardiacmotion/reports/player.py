@@ -35,8 +35,8 @@ def frame_durations_ms(result: Result) -> Array:
     return steps * max(1, SHORTEST_BEAT_MS / steps.sum())
 
 
-def player_data(result: Result, loops: list[Drawn]) -> dict[str, Any]:
-    view, measures, (x, _) = WallView.of(result), result.measures, time_axis(result)
+def player_data(result: Result, loops: list[Drawn], view: WallView) -> dict[str, Any]:
+    measures, (x, _) = result.measures, time_axis(result)
     segments = view.wall.values.get("segment")
     return {
         "unit": UNIT,

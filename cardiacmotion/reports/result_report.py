@@ -11,8 +11,10 @@ from cardiacmotion.reports.contours import CONTOUR_COLOURS, drawn_loops
 from cardiacmotion.reports.pages import render
 from cardiacmotion.reports.player import player_data
 from cardiacmotion.reports.result_plots import bullseye_plots, curve_plots, strains
+from cardiacmotion.reports.wall_view import WallView
 from cardiacmotion.strain.curves import GLOBAL
 from cardiacmotion.strain.figures import FIGURES, SOURCES
+from cardiacmotion.strain.surface import MovingWall
 from cardiacmotion.study.intervals import stacked
 from cardiacmotion.study.notices import MAIN_FIGURES
 from cardiacmotion.study.result import Result
@@ -21,8 +23,8 @@ from cardiacmotion.study.snapshots import VIEWS
 METHODS = {"track": "Flow network tracking", "fit": "Polyaffine fit", "simulate": "An atlas's mean motion"}
 
 
-def write_report(result: Result, path: Path, methods: str, thickness: Table) -> None:
-    """With the methods paragraph and the table of thickness that its folder holds too."""
+def write_report(result: Result, path: Path, methods: str, thickness: Table, wall: MovingWall) -> None:
+    """With the methods paragraph, the table of thickness and the wall that its folder holds too."""
     settings, summary = result.settings, result.summary
     given = [name for name in FIGURES if summary.get(name) is not None]
     render(
@@ -46,7 +48,7 @@ def write_report(result: Result, path: Path, methods: str, thickness: Table) -> 
         timed=result.evidence.times_ms is not None,
         rows=_peak_rows(result),
         thickness=_thickness_rows(thickness),
-        player=player_data(result, drawn_loops(result)),
+        player=player_data(result, drawn_loops(result), WallView.of(result, wall)),
     )
 
 

@@ -9,7 +9,7 @@ from cardiacmotion.reports import svg
 from cardiacmotion.reports.bullseye_plot import BAR_ROOM, colour_bar
 from cardiacmotion.reports.result_plots import Strain
 from cardiacmotion.strain.surface import MovingWall
-from cardiacmotion.study.result import Result, strained_wall
+from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import septal_and_anterior
 
 TILT_RAD = 0.45
@@ -34,8 +34,8 @@ class WallView:
     """(3, 3): a unit of each coordinate, as rows. It is right-handed, so the heart is never shown mirrored."""
 
     @classmethod
-    def of(cls, result: Result) -> "WallView":
-        wall, axes = strained_wall(result), result.ventricle.axes
+    def of(cls, result: Result, wall: MovingWall) -> "WallView":
+        axes = result.ventricle.axes
         up, towards = axes.directions_lps[2], septal_and_anterior(axes)[1] @ axes.directions_lps
         centre = axes.apex_lps + 0.48 * axes.length_mm * up
         radius = length(wall.points_lps - centre.astype(np.float32)).max()
