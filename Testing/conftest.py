@@ -76,7 +76,7 @@ def pair_result():
 
 @pytest.fixture
 def no_page(monkeypatch):
-    """Results are saved with an empty report, which is nine tenths of a save, for a test that does not read it.
+    """Results are saved with an empty report, which is most of a save, for a test that does not read it.
 
     Do not use it in the only test that saves some kind of result.
     """

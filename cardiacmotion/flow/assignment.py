@@ -28,29 +28,29 @@ def _assign(starts: Array, columns: Array, costs: Array, width: int, order: Arra
     price, distance = np.zeros(width, np.int64), np.full(width, UNREACHED)
     owner, chosen = np.full(width, -1), np.full(len(order), -1)
     from_row, by_entry, reached = np.zeros(width, np.int64), np.zeros(width, np.int64), np.zeros(width, np.int64)
-    for row in order:
-        nearest, count, so_far = [(UNREACHED, 0)], 0, 0
-        while True:
+    for first in order:
+        nearest, count, row, so_far = [(UNREACHED, 0)], 0, first, 0
+        way = end = 0
+        while row >= 0:
             for entry in range(starts[row], starts[row + 1]):
                 column = columns[entry]
-                way = so_far + costs[entry] - price[column]
-                if way < distance[column]:
+                tried = so_far + costs[entry] - price[column]
+                if tried < distance[column]:
                     if distance[column] == UNREACHED:
                         reached[count] = column
                         count += 1
-                    distance[column], from_row[column], by_entry[column] = way, row, entry
-                    heapq.heappush(nearest, (way, column))
-            way, column = heapq.heappop(nearest)
-            while way > distance[column]:
-                way, column = heapq.heappop(nearest)
-            if (row := owner[column]) < 0:
-                break
-            so_far = way - costs[chosen[row]] + price[column]
+                    distance[column], from_row[column], by_entry[column] = tried, row, entry
+                    heapq.heappush(nearest, (tried, column))
+            way, end = heapq.heappop(nearest)
+            while way > distance[end]:
+                way, end = heapq.heappop(nearest)
+            row = owner[end]
+            so_far = way - costs[chosen[row]] + price[end]
         for other in reached[:count]:
             price[other] += min(distance[other] - way, 0)
             distance[other] = UNREACHED
-        while column >= 0:  # each row on the path gives its column to the one before
-            row = from_row[column]
-            before, chosen[row], owner[column] = chosen[row], by_entry[column], row
-            column = columns[before] if before >= 0 else -1
+        while row != first:  # each row on the path gives its column to the one before
+            row = from_row[end]
+            before, chosen[row], owner[end] = chosen[row], by_entry[end], row
+            end = columns[before]
     return chosen

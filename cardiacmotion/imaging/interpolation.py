@@ -3,7 +3,7 @@
 import numpy as np
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.imaging.kernels import compiled
+from cardiacmotion.imaging.kernels import compiled, inlined
 
 Triple = tuple[float, float, float]
 ZERO, HALF, THREE_QUARTERS, ONE, TWO = np.array([0, 0.5, 0.75, 1, 2], np.float32)
@@ -12,7 +12,7 @@ CHUNK = 256
 """Samples that go through each step together, so that the steps' loops become vector instructions."""
 
 
-@compiled
+@inlined
 def nearest_node(position: float, size: int) -> tuple[np.int32, float]:
     """And how far the position lies past it. The image is flat beyond its ends."""
     last = np.float32(size) - HALF
@@ -21,14 +21,14 @@ def nearest_node(position: float, size: int) -> tuple[np.int32, float]:
     return node, position - np.float32(node)
 
 
-@compiled
+@inlined
 def quadratic_weights(past: float) -> tuple[Triple, Triple]:
     """Those of a quadratic B-spline for a node and its two neighbours, and their gradients."""
     before, after = HALF - past, HALF + past
     return (HALF * before * before, THREE_QUARTERS - past * past, HALF * after * after), (-before, -TWO * past, after)
 
 
-@compiled
+@inlined
 def _smooth_samples(voxels: Array, index: Array, count: int) -> Array:
     """(4, CHUNK): the value and three gradients of a quadratic B-spline, at the first `count` indices (3, CHUNK).
 
@@ -38,7 +38,7 @@ def _smooth_samples(voxels: Array, index: Array, count: int) -> Array:
     flat, strides = voxels.ravel(), (voxels.shape[1] * voxels.shape[2], voxels.shape[2], 1)
     offsets, past = np.empty((9, CHUNK), np.uint32), np.empty((3, CHUNK), np.float32)
     near, found = np.empty((27, CHUNK), np.float32), np.empty((4, CHUNK), np.float32)
-    for axis in range(3):
+    for axis in range(len(index)):
         size, stride = np.int32(voxels.shape[axis]), np.int32(strides[axis])
         for n in range(count):
             node, past[axis, n] = nearest_node(index[axis, n], size)
@@ -83,17 +83,15 @@ def sample_curves(voxels: Array, starts: Array, nodes: Array, blend: Array, foun
     for first in range(0, starts.shape[2], CHUNK):
         count = min(CHUNK, starts.shape[2] - first)
         for sample in range(starts.shape[1]):
-            a, b, c = blend[0, sample, first:], blend[1, sample, first:], blend[2, sample, first:]
-            for axis in range(3):
-                p, q, r = nodes[axis, 0, first:], nodes[axis, 1, first:], nodes[axis, 2, first:]
-                start = starts[axis, sample, first:]
+            for axis in range(len(starts)):
                 for n in range(count):
-                    index[axis, n] = start[n] + a[n] * p[n] + b[n] * q[n] + c[n] * r[n]
+                    m = np.uint64(first + n)
+                    moved = blend[0, sample, m] * nodes[axis, 0, m] + blend[1, sample, m] * nodes[axis, 1, m]
+                    index[axis, n] = starts[axis, sample, m] + moved + blend[2, sample, m] * nodes[axis, 2, m]
             smooth = _smooth_samples(voxels, index, count)
-            for part in range(4):
-                into = found[part, sample, first:]
+            for part in range(len(found)):
                 for n in range(count):
-                    into[n] = smooth[part, n]
+                    found[part, sample, np.uint64(first + n)] = smooth[part, n]
 
 
 def sample_gradients(voxels: Array, index: Array) -> Array:
@@ -104,7 +102,7 @@ def sample_gradients(voxels: Array, index: Array) -> Array:
     return found[:, 0].T
 
 
-@compiled
+@inlined
 def _cell(position: float, size: int) -> tuple[np.uint64, np.uint64, float, float]:
     """The nodes either side, the way from one to the other, and 1 inside the grid or 0 beyond it."""
     clamped = min(max(position, ZERO), np.float32(size - 1))
@@ -113,7 +111,7 @@ def _cell(position: float, size: int) -> tuple[np.uint64, np.uint64, float, floa
     return np.uint64(low), np.uint64(min(low + 1, size - 1)), clamped - np.float32(low), inside
 
 
-@compiled
+@inlined
 def _trilinear(voxels: Array, z: float, y: float, x: float) -> tuple[float, float, float, float]:
     """The value and its three gradients."""
     k, k1, fk, in_k = _cell(z, voxels.shape[0])
@@ -156,7 +154,7 @@ def sample_patches(voxels: Array, centres: Array, offsets: Array) -> Array:
     return values
 
 
-@compiled
+@inlined
 def _vector(field: Array, z: float, y: float, x: float) -> Triple:
     """The trilinear value of a field (k, j, i, 3)."""
     k, _, fk, _ = _cell(z, field.shape[0])

@@ -16,16 +16,22 @@ except ImportError:
     numba = None  # type: ignore[assignment]
 
 CAN_COMPILE = numba is not None
+OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def compiled(kernel: Callable[..., Any]) -> Any:
     """Its machine code is kept beside the source, or else in the user's cache. With neither, each run compiles it."""
     if not CAN_COMPILE:
         return _refuse
-    dispatcher = numba.njit(nogil=True, fastmath=True, error_model="numpy", forceinline=True)(kernel)
+    dispatcher = numba.njit(**OPTIONS, nogil=True)(kernel)
     with contextlib.suppress(RuntimeError):
         dispatcher.enable_caching()
     return dispatcher
+
+
+def inlined(kernel: Callable[..., Any]) -> Any:
+    """A part of other kernels. Python never calls it, so compiling it a way in would only slow the first run."""
+    return numba.njit(**OPTIONS, forceinline=True, no_cpython_wrapper=True)(kernel) if CAN_COMPILE else _refuse
 
 
 def _refuse(*_: Any) -> NoReturn:

@@ -4,10 +4,10 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.interpolation import ONE, ZERO, nearest_node, quadratic_weights
-from cardiacmotion.imaging.kernels import compiled
+from cardiacmotion.imaging.kernels import compiled, inlined
 
 
-@compiled
+@inlined
 def _in_slice(voxels: Array, places: Array, row: int, y: float, x: float) -> tuple[float, float, float]:
     """The value and two gradients of a quadratic B-spline."""
     j, past_j = nearest_node(y - places[row, 1], voxels.shape[1])

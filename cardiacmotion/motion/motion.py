@@ -81,7 +81,7 @@ def _cell_volumes(shifts: Array, steps: Array) -> Array:
     edges = np.empty((3, 3, volumes.shape[2]), np.float32)
     for k in range(volumes.shape[0]):
         for j in range(volumes.shape[1]):
-            for n in range(3):
+            for n in range(len(shifts)):
                 p, q, r, s = shifts[n, k, j], shifts[n, k, j + 1], shifts[n, k + 1, j], shifts[n, k + 1, j + 1]
                 for i in range(volumes.shape[2]):
                     a, b, c, d = p[i] + p[i + 1], q[i] + q[i + 1], r[i] + r[i + 1], s[i] + s[i + 1]

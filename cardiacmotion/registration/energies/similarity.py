@@ -48,7 +48,7 @@ class Similarity:
         self.visible = samples.visibility(coefficients)
         precisions = _precisions(flat, self.visible.reshape(flat.shape), pairs)
         self.precisions = precisions * (weight / flat.shape[1])
-        self.pairs = np.argwhere(np.triu(precisions))
+        self.pairs = np.ascontiguousarray(np.argwhere(np.triu(precisions)))
         self._signal = np.ones(len(self.pairs), np.float32)
         if local and len(self.pairs):
             moments = pair_moments(values, self.visible, self.pairs)
@@ -110,64 +110,70 @@ class GaussNewtonModel(Energy):
 
 @compiled
 def _compare(blend: Array, weights: Array, first: Array, second: Array, lines_in_cell: int, tensors: Array) -> Array:
-    """The misfit's derivative (3 axes, 3 nodes, lines) by a shift of one frame. Adds the second to `tensors`."""
-    by_node, step = np.zeros((3, 3, blend.shape[2]), np.float32), lines_in_cell * max(1, CHUNK // lines_in_cell)
-    gradients, by_line = np.empty((3, step), np.float32), np.empty((6, 6, step), np.float32)
-    axes, nodes = np.empty(step, np.float32), np.empty((6, step), np.float32)
-    for start in range(0, blend.shape[2], step):
-        count = min(step, blend.shape[2] - start)
-        by_line[:] = 0
-        for sample in range(blend.shape[1]):
-            weight, one, other = weights[sample, start:], first[0, sample, start:], second[0, sample, start:]
-            for a in range(3):
-                p, q = first[1 + a, sample, start:], second[1 + a, sample, start:]
+    """The misfit's derivative (3 axes, 3 nodes, lines) by a shift of one frame. Adds the second to `tensors`.
+
+    The short loops take their lengths from arrays. Unrolled, they would take seconds more to compile.
+    """
+    three, six, lines, step = len(blend), len(tensors), blend.shape[2], lines_in_cell * max(1, CHUNK // lines_in_cell)
+    by_node, by_line = np.zeros((3, 3, lines), np.float32), np.zeros((6, 6, step), np.float32)
+    gradients, axes = np.zeros((3, step), np.float32), np.zeros((6, step), np.float32)
+    nodes = np.zeros((6, step), np.float32)
+    for start in range(0, lines, step):
+        count, at = min(step, lines - start), np.uint64(start)
+        for s in range(blend.shape[1]):
+            for a in range(three):
                 for n in range(count):
-                    gradients[a, n] = HALF * (p[n] + q[n])
-                for b in range(3):
-                    pull, p, q = by_node[a, b, start:], blend[a, sample, start:], blend[b, sample, start:]
+                    gradients[a, n] = HALF * (first[1 + a, s, at + np.uint64(n)] + second[1 + a, s, at + np.uint64(n)])
+                for b in range(three):
                     for n in range(count):
-                        pull[n] += weight[n] * (one[n] - other[n]) * gradients[a, n] * q[n]
-                    for n in range(count * (b <= a)):
-                        nodes[PACKED[a, b], n] = p[n] * q[n]
-            for a in range(3):
+                        m = at + np.uint64(n)
+                        misfit = weights[s, m] * (first[0, s, m] - second[0, s, m])
+                        by_node[a, b, m] += misfit * gradients[a, n] * blend[b, s, m]
                 for b in range(a + 1):
+                    pair = PACKED[a, b]
                     for n in range(count):
-                        axes[n] = weight[n] * gradients[a, n] * gradients[b, n]
-                    for pair in range(6):
-                        total, share = by_line[PACKED[a, b], pair], nodes[pair]
-                        for n in range(count):
-                            total[n] += axes[n] * share[n]
-        for a in range(6):
-            for pair in range(6):
-                cells, total = tensors[a, pair, start // lines_in_cell :], by_line[a, pair]
+                        m = at + np.uint64(n)
+                        axes[pair, n] = weights[s, m] * gradients[a, n] * gradients[b, n]
+                        nodes[pair, n] = blend[a, s, m] * blend[b, s, m]
+            for a in range(six):
+                for b in range(six):
+                    for n in range(count):
+                        by_line[a, b, n] += axes[a, n] * nodes[b, n]
+        for a in range(six):
+            for b in range(six):
                 for line in range(lines_in_cell):
                     for cell in range(-(-count // lines_in_cell)):
-                        cells[cell] += total[cell * lines_in_cell + line]
+                        own = by_line[a, b, np.uint64(cell * lines_in_cell + line)]
+                        tensors[a, b, np.uint64(start // lines_in_cell + cell)] += own
+                for n in range(step):
+                    by_line[a, b, n] = 0
     return by_node
 
 
 @compiled
 def _hessian_product(tensors: Array, pairs: Array, shifts: Array) -> Array:
     """`shifts` and the forces are (frames, 3 axes, 3 nodes, cells)."""
-    forces, cells = np.zeros(shifts.shape, np.float32), shifts.shape[3]
-    gap, force = np.empty((3, 3, cells), np.float32), np.empty(cells, np.float32)
+    forces, (_, three, _, cells) = np.zeros(shifts.shape, np.float32), shifts.shape
+    gap, force = np.zeros((3, 3, cells), np.float32), np.zeros((3, 3, cells), np.float32)
     for number in range(len(pairs)):
         t, s = pairs[number, 0], pairs[number, 1]
-        for a in range(3):
-            for m in range(3):
+        for a in range(three):
+            for m in range(three):
                 for n in range(cells):
-                    gap[a, m, n] = shifts[t, a, m, n] - shifts[s, a, m, n]
-        for a in range(3):
-            for m in range(3):
-                force[:] = 0
-                for b in range(3):
-                    rows, (i, j, k) = tensors[number, PACKED[a, b]], (PACKED[m, 0], PACKED[m, 1], PACKED[m, 2])
+                    gap[a, m, n], force[a, m, n] = shifts[t, a, m, n] - shifts[s, a, m, n], 0
+        for a in range(three):
+            for m in range(three):
+                i, j, k = PACKED[m, 0], PACKED[m, 1], PACKED[m, 2]
+                for b in range(three):
+                    rows = tensors[number, PACKED[a, b]]
                     for n in range(cells):
-                        force[n] += rows[i, n] * gap[b, 0, n] + rows[j, n] * gap[b, 1, n] + rows[k, n] * gap[b, 2, n]
+                        force[a, m, n] += (
+                            rows[i, n] * gap[b, 0, n] + rows[j, n] * gap[b, 1, n] + rows[k, n] * gap[b, 2, n]
+                        )
                 for n in range(cells):
-                    forces[t, a, m, n] += force[n]
+                    forces[t, a, m, n] += force[a, m, n]
                 for n in range(cells):
-                    forces[s, a, m, n] -= force[n]
+                    forces[s, a, m, n] -= force[a, m, n]
     return forces
 
 

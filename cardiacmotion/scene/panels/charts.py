@@ -9,6 +9,7 @@ import qt
 from cardiacmotion.arrays import Array
 from cardiacmotion.formatting import figure_text
 from cardiacmotion.reports.bullseye import SEGMENT_OUTLINES, SEGMENT_PLACES, Palette, ink_on
+from cardiacmotion.reports.ticks import ticks
 from cardiacmotion.scene.panels.shown import Shown
 from cardiacmotion.scene.panels.text import _
 
@@ -97,14 +98,6 @@ class Bullseye(Canvas):
                 return
 
 
-def ticks(low: float, high: float) -> Array:
-    """Round values, a step of 1, 2 or 5 times a power of ten apart, that reach from `low` to `high` or beyond."""
-    steps = np.outer(10.0 ** np.arange(-2, 6), [1, 2, 5]).ravel()
-    first, last = np.floor(low / steps + 1e-9), np.ceil(high / steps - 1e-9)
-    chosen = int((last - first < MOST_TICKS).argmax())
-    return steps[chosen] * np.arange(first[chosen], max(last[chosen], first[chosen] + 1) + 1) + 0.0
-
-
 class Curves(Canvas):
     def __init__(self, view: Any) -> None:
         super().__init__(view, -40, -10, WIDTH + 52, HEIGHT + 44)
@@ -119,7 +112,10 @@ class Curves(Canvas):
     def show(self, shown: Shown, chosen: int | None) -> None:
         """Each segment's curve is faint, and the whole wall's bold."""
         when = shown.first_frame + np.arange(len(shown.values)) if shown.times_ms is None else shown.times_ms
-        xs, ys = ticks(when[0], when[-1]), ticks(*(end(np.append(shown.values, 0)) for end in (np.nanmin, np.nanmax)))
+        xs, ys = (
+            ticks(when[0], when[-1], MOST_TICKS),
+            ticks(*(end(np.append(shown.values, 0)) for end in (np.nanmin, np.nanmax)), most=MOST_TICKS),
+        )
         xs = xs[(xs >= when[0]) & (xs <= when[-1]) & (xs % 1 == 0)]
 
         def x_of(values: Any) -> Any:
