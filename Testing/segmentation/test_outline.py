@@ -6,12 +6,14 @@ import pytest
 import cardiacmotion
 from cardiacmotion import InputError
 from cardiacmotion.anatomy.landmarks import Landmarks
+from cardiacmotion.api.inputs import read_subject
 from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.reading import read_drawn
 from cardiacmotion.io.writing import write_volume
 from cardiacmotion.segmentation.dictionary import sparse_code
 from cardiacmotion.segmentation.smooth_surface import nearby, posterior_mean
+from cardiacmotion.settings import Settings
 from Testing import studies
 from Testing.studies import dice, figures
 
@@ -94,3 +96,8 @@ def test_a_smooth_surface_under_gaussian_evidence_is_the_regression():
     covariance, seen = nearby(random.random((12, 3)), 1, 0.6), random.normal(0, 0.7, 12)
     found = posterior_mean(np.zeros(12), covariance, places, -np.square(places - seen[:, None]) / 2 / 0.25)
     assert found == pytest.approx(covariance @ np.linalg.solve(covariance + 0.25 * np.eye(12), seen), abs=0.02)
+
+
+def test_an_outline_keeps_its_frame_when_it_is_handed_on(cine):
+    drawn = cardiacmotion.outline(cine.sequence, cine.landmarks(), reference_frame=15)
+    assert read_subject(cine.sequence, drawn, cine.landmarks(), Settings()).reference_frame == 15

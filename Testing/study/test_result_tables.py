@@ -86,3 +86,17 @@ def test_an_earlier_plane_has_a_thickness_only_if_the_user_drew_it(tmp_path, not
     result = cardiacmotion.load(index.parent)
     assert result.evidence.thickness_assumed == assumed
     assert np.isnan(result_tables(result)["thickness"]["thickness_ed_mm"]).all() == assumed
+
+
+def test_the_tables_leave_out_the_rates_that_the_summary_does(fitted):
+    peaks = fitted.peaks()
+    assert fitted.summary["ls_rate_early_diastolic_per_s"] is None
+    assert np.isnan(peaks["peak_early_diastolic_rate_per_s"][:, 2]).all()
+    assert np.isfinite(
+        [peaks["peak_early_diastolic_rate_per_s"][-1, 1], peaks["peak_systolic_rate_per_s"][-1, 2]]
+    ).all()
+    stitched = replace(fitted, evidence=replace(fitted.evidence, timing_hidden=True))
+    tables = result_tables(stitched)
+    assert "strain-rates" not in tables
+    assert np.isnan([tables["peaks"][name] for name in ("time_to_peak_ms", "peak_systolic_rate_per_s")]).all()
+    assert np.isfinite(tables["peaks"]["peak_percent"]).any()

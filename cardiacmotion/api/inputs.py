@@ -70,6 +70,8 @@ def read_subject(
     marks, frame = None if landmarks is None else as_landmarks(landmarks, bool(settings.view)), settings.reference_frame
     if labels is None and frame is None and isinstance(landmarks, str | PathLike) and len(view) > 1:
         view.check_frame(frame := frame_of_point_list(Path(landmarks)), "the landmarks' frame")
+    if frame is None and isinstance(labels, Volume):
+        frame = getattr(labels, "frame", 0) or None  # what `outline` gives knows its own
     view.check_frame(frame, "the reference frame")
     if labels is not None:
         frame, drawn, others = _reference_outline(as_labels(labels, "the outline", view.grid), frame)

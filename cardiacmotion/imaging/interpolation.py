@@ -1,5 +1,7 @@
 """Compiled sampling of images and displacement fields."""
 
+from typing import Any
+
 import numpy as np
 
 from cardiacmotion.arrays import Array
@@ -13,7 +15,7 @@ CHUNK = 256
 
 
 @inlined
-def nearest_node(position: float, size: int) -> tuple[np.int32, float]:
+def nearest_node(position: Any, size: Any) -> tuple[Any, Any]:
     """And how far the position lies past it. The image is flat beyond its ends."""
     last = np.float32(size) - HALF
     position = min(max(position, -HALF), last)
@@ -103,10 +105,10 @@ def sample_gradients(voxels: Array, index: Array) -> Array:
 
 
 @inlined
-def _cell(position: float, size: int) -> tuple[np.uint64, np.uint64, float, float]:
+def _cell(position: Any, size: Any) -> tuple[np.uint64, np.uint64, Any, Any]:
     """The nodes either side, the way from one to the other, and 1 inside the grid or 0 beyond it."""
     clamped = min(max(position, ZERO), np.float32(size - 1))
-    low = max(min(np.int32(clamped), size - 2), 0)
+    low: Any = max(min(np.int32(clamped), size - 2), 0)
     inside = ONE if clamped == position else ZERO
     return np.uint64(low), np.uint64(min(low + 1, size - 1)), clamped - np.float32(low), inside
 

@@ -31,7 +31,8 @@ def compiled(kernel: Callable[..., Any]) -> Any:
 
 def inlined(kernel: Callable[..., Any]) -> Any:
     """A part of other kernels. Python never calls it, so compiling it a way in would only slow the first run."""
-    return numba.njit(**OPTIONS, forceinline=True, no_cpython_wrapper=True)(kernel) if CAN_COMPILE else _refuse
+    options: dict[str, Any] = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    return numba.njit(**options)(kernel) if CAN_COMPILE else _refuse
 
 
 def _refuse(*_: Any) -> NoReturn:

@@ -49,7 +49,7 @@ class Solver:
             * part.space
             for part, (time, _) in zip((main, *others), parts, strict=True)
         ]
-        total = reduce(np.add, typical, 0)
+        total = reduce(np.add, typical, np.zeros(1))
         total[np.diag_indices_from(total)] += 1e-6 * np.trace(total) / len(total)
         self._space = linalg.eigh(typical[0], total, check_finite=False)[1].astype(np.float32)
         diagonal = sum(

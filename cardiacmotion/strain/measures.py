@@ -9,7 +9,7 @@ from cardiacmotion.anatomy.segments import APEX
 from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.imaging.grid import thick_axes
+from cardiacmotion.imaging.grid import Grid, thick_axes
 from cardiacmotion.motion.motion import Motion
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.annulus import annular_excursion_mm, long_axis_mm
@@ -59,6 +59,10 @@ class Evidence:
     """Of echo that we outlined with no insertions, which alone show where its epicardium is."""
     drawn_regions: dict[str, Array]
     """The share of each of the mesh's cells in each region that the user drew."""
+
+    def is_stack_alone(self, images: Grid) -> bool:
+        """Whether nothing but thick slices shows the wall."""
+        return not (images.is_plane or self.textured or self.hinges) and bool(thick_axes(images).any())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -123,9 +127,7 @@ def measure(
         no_es=untracked or late,
         unoriented=not ventricle.axes.oriented
         and ("the two walls cannot be told apart" if plane else UNKNOWN_SEGMENTS),
-        slices_alone=not (plane or evidence.textured or evidence.hinges)
-        and bool(thick_axes(ventricle.grid).any())
-        and SLICES_ALONE,
+        slices_alone=evidence.is_stack_alone(ventricle.grid) and SLICES_ALONE,
         assumed=evidence.thickness_assumed and "with no insertions, the thickness of an echo's wall is only assumed",
         stitched=evidence.timing_hidden and "the clip is stitched from beats that may be out of step",
     )
@@ -185,7 +187,7 @@ def _report_mapse_and_twist(
         {"mapse_mm": annular_excursion_mm(ventricle, motion, beat.ed, beat.es)},
         lacks.slices_alone,
         not (lacks.one_plane or evidence.textured or evidence.hinges)
-        and "only a long-axis view shows the annulus move",
+        and "without speckle or a long-axis view, the annulus's descent reads too short",
         lacks.unfit,
         no_base and "most of the basal wall was not tracked",
     )

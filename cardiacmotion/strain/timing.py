@@ -16,6 +16,8 @@ PEAK_MEASURES = (
     "post_systolic_index_percent",
     *(f"peak_{phase}_rate_per_s" for phase in PHASES),
 )
+TIMED_MEASURES = PEAK_MEASURES[2:]
+DIASTOLIC_RATES = PEAK_MEASURES[-2:]
 PEAK_COLUMNS = ("end_systolic_percent", "peak_percent", "time_to_peak_percent_of_cycle")
 """Those that comparisons and atlases keep."""
 LEAST_SHORTENING_PERCENT = 3.0

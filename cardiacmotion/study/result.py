@@ -24,10 +24,11 @@ from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.settings import Settings
 from cardiacmotion.strain.beat import Beat
 from cardiacmotion.strain.curves import Curves
+from cardiacmotion.strain.deformation import LONGITUDINAL
 from cardiacmotion.strain.measures import Evidence, Measures, scaled_figures
 from cardiacmotion.strain.rates import strain_rates_per_s
 from cardiacmotion.strain.surface import MovingWall, strain_values
-from cardiacmotion.strain.timing import peak_measures
+from cardiacmotion.strain.timing import DIASTOLIC_RATES, TIMED_MEASURES, peak_measures
 from cardiacmotion.study.intervals import Intervals
 from cardiacmotion.study.loops import Loop
 from cardiacmotion.study.notices import notices
@@ -189,13 +190,19 @@ class Result:
     @cached_property
     def strain_rates(self) -> Array:
         """(frames, segments, 4 components) in 1/s. It is NaN where there is none."""
-        return strain_rates_per_s(self.measures.segments.strain, beat_of(self))
+        rates = strain_rates_per_s(self.measures.segments.strain, beat_of(self))
+        return np.full_like(rates, np.nan) if self.evidence.timing_hidden else rates
 
     def peaks(self, curves: Curves | None = None) -> dict[str, Array]:
         """Peaks, their times and strain rates, each (regions, 4 components); by default of the segments."""
         measures, evidence = self.measures, self.evidence
         strain = (curves or measures.segments).strain
         peaks = peak_measures(strain, measures.ed_frame, measures.es_frame, evidence.times_ms, evidence.closed)
+        if evidence.timing_hidden:  # a wedge that is late would read as a wall that is
+            peaks |= {name: np.full(strain.shape[1:], np.nan) for name in TIMED_MEASURES}
+        if evidence.is_stack_alone(self.ventricle.grid):
+            for name in DIASTOLIC_RATES:
+                peaks[name][:, LONGITUDINAL] = np.nan
         return peaks | {"peak_frame": peaks["peak_frame"] + self.first_frame}
 
 

@@ -112,10 +112,8 @@ class Curves(Canvas):
     def show(self, shown: Shown, chosen: int | None) -> None:
         """Each segment's curve is faint, and the whole wall's bold."""
         when = shown.first_frame + np.arange(len(shown.values)) if shown.times_ms is None else shown.times_ms
-        xs, ys = (
-            ticks(when[0], when[-1], MOST_TICKS),
-            ticks(*(end(np.append(shown.values, 0)) for end in (np.nanmin, np.nanmax)), most=MOST_TICKS),
-        )
+        low, high = (end(np.append(shown.values, 0)) for end in (np.nanmin, np.nanmax))
+        xs, ys = ticks(when[0], when[-1], MOST_TICKS), ticks(low, high, MOST_TICKS)
         xs = xs[(xs >= when[0]) & (xs <= when[-1]) & (xs % 1 == 0)]
 
         def x_of(values: Any) -> Any:
