@@ -2,6 +2,7 @@
 
 import sys
 import time
+from functools import cache
 
 import numpy as np
 from cases import Case
@@ -13,31 +14,39 @@ from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.markups import read_point_list
 from cardiacmotion.io.reading import read_drawn, read_sequence
 from cardiacmotion.io.writing import write_sequence, write_volume
+from cardiacmotion.mrml.building import fill_points
+from cardiacmotion.mrml.outline_nodes import add_outline
 
 
-def run():
+@cache
+def logics():
+    """Each module's logic, on a scene without the desktop, with the case that it is timed on."""
     sys.path[:0] = [str(ROOT / folder) for folder in ("", "PolyaffineAtlas", "CardiacFlowTracking")]
     from Testing.host import desktop
 
     desktop.install()
     import CardiacFlowTracking
     import PolyaffineAtlas
-    from cardiacmotion.mrml.building import fill_points
-    from cardiacmotion.mrml.outline_nodes import add_outline
 
-    rows, stages = [], []
-    for name, logic in (
+    return (
         ("cine-ischaemic", PolyaffineAtlas.PolyaffineAtlasLogic()),
         ("echo-fading", CardiacFlowTracking.CardiacFlowTrackingLogic()),
-    ):
+    )
+
+
+def nodes_of(logic, name):
+    """A case's sequence, outline and landmarks."""
+    sequence, labels, landmarks = Case.named(name).inputs
+    images, outline = logic.openSequence(sequence), add_outline(logic.scene, read_drawn(labels, "the outline")[None])
+    logic.openLongAxes(images, Case.named(name).long_axes)
+    return images, outline, fill_points(logic.createLandmarks(), dict(read_point_list(landmarks)))
+
+
+def run():
+    rows, stages = [], []
+    for name, logic in logics():
         (sequence, labels, landmarks), out = Case.named(name).inputs, OUT / "interface"
-        planes = Case.named(name).long_axes
-        images, outline = (
-            logic.openSequence(sequence),
-            add_outline(logic.scene, read_drawn(labels, "the outline")[None]),
-        )
-        logic.openLongAxes(images, planes)
-        marks = fill_points(logic.createLandmarks(), dict(read_point_list(landmarks)))
+        planes, (images, outline, marks) = Case.named(name).long_axes, nodes_of(logic, name)
         moments = []
 
         def analyse():

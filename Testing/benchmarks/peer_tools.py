@@ -105,7 +105,19 @@ def follow(name, frames, heart, spacing, index):
     return (path - drift)[:-1] + corner
 
 
+def follow_clip(path):
+    """(frames, points, 2): a lattice through a 2D clip, from each frame to the next."""
+    clip = sitk.ReadImage(path)
+    frames, spacing = sitk.GetArrayFromImage(clip), np.array(clip.GetSpacing()[1::-1])
+    points = [np.argwhere(np.ones(np.floor_divide(frames.shape[1:], 10))) * 10.0]
+    for now, following in zip(frames, frames[1:], strict=False):
+        points.append(demons(now, following, spacing, pyramid=APICAL_PYRAMID, smoothing_voxels=1)(points[-1]))
+    return np.array(points)
+
+
 def main(case, name, out):
+    if name == "demons-clip":
+        return np.save(out, follow_clip(case))
     labels = sitk.ReadImage(case / "labels.nii.gz")
     spacing = np.array(labels.GetSpacing()[::-1])
     steps = np.reshape(labels.GetDirection(), (3, 3)).T[::-1] * spacing[:, None]

@@ -17,6 +17,7 @@ import peers
 import real
 import revolved
 import small
+import waits
 from running import OUT
 
 PARTS = {
@@ -39,6 +40,7 @@ PARTS = {
     "expected": (expected_measures.run,),
     "cohorts": (cohorts.real, cohorts.simulated),
     "interfaces": (interfaces.run,),
+    "waits": (waits.clips, waits.corrections, waits.first_runs),
     "sizes": (interfaces.sizes,),
 }
 

@@ -162,7 +162,7 @@ def test_a_cluster_outlives_a_killed_worker(manifest, tmp_path):
 def test_a_cluster_of_another_release_is_refused(manifest, tmp_path, monkeypatch):
     monkeypatch.setattr("cardiacmotion.cohort.workers.__version__", "0.1.0")
     with (
-        LocalCluster(n_workers=0, processes=False, host="127.0.0.1", dashboard_address=None) as cluster,
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
         pytest.raises(cardiacmotion.InputError, match=r"need CardiacMotion 0\.1\.0"),
     ):
         cardiacmotion.batch(manifest("a"), tmp_path / "out", scheduler=cluster.scheduler_address)

@@ -1,6 +1,7 @@
 """One apical plane: against known motion, saved in many ways, and on real ultrasound."""
 
 import csv
+from dataclasses import replace
 
 import nibabel
 import nrrd
@@ -280,3 +281,15 @@ def test_real_outlines_stay_on_their_frame(data):
         found.append([outlined_frame(view, labels, None) for labels in drawn])
     assert np.sum(found, axis=0)[0] == 0
     assert np.sum(found, axis=0)[1] >= 15
+
+
+@pytest.mark.parametrize("inwards_mm", [4, -3])
+def test_a_click_is_met_within_the_plane(from_ends, inwards_mm):
+    plane, motion = from_ends.ventricle.grid, from_ends.motion
+    ring = from_ends.ventricle.mesh.nodes_lps[:2, 24]
+    inner, middle = motion.move(plane.flattened(ring[:, np.abs(plane.to_index(ring[0])[:, 0]).argmin()]), 1)
+    inwards = (inner - middle) / np.linalg.norm(inner - middle)
+    click = inner + inwards_mm * inwards
+    corrected = cardiacmotion.correct(replace(from_ends, sequence=None), through={1: [("endo", click)]})
+    assert corrected.labels.frame(1).at(click + np.outer([1, -1], inwards)).tolist() == [1, 2]
+    assert np.abs(np.tensordot(plane.steps_lps[0], corrected.motion.displacements[1], 1)).max() < 0.01

@@ -20,13 +20,13 @@ class InterpolatedMask:
     def __init__(self, mask: Volume) -> None:
         thick = thick_axes(mask.grid)
         self._axis = int(thick.argmax()) if thick.any() else None
-        self._spacing = mask.grid.spacing_mm
+        self._spacing, self._is_plane = mask.grid.spacing_mm, mask.grid.is_plane
         self.padding = np.where(thick, 1, 6).astype(np.int8)
         self._mask = np.pad(mask.voxels, self.padding[:, None]).astype(np.float32)
         self._drawn = np.moveaxis(self._mask, self._axis or 0, 0).any(axis=(1, 2))
 
     def distance(self, index: Array) -> Array:
-        """In mm, positive inside. In a stack it is measured within the slices, and carries on past the ends."""
+        """In mm, positive inside. In a stack or a plane it is measured within the slices, also past the ends."""
         return sample_linear(self._distances, index + self.padding)
 
     def depth(self, index: Array, within: "InterpolatedMask | None" = None) -> Array:
@@ -42,6 +42,8 @@ class InterpolatedMask:
 
     @cached_property
     def _distances(self) -> Array:
+        if self._is_plane:
+            return signed_distance(self._mask.any(axis=0), self._spacing[1:])[None]
         if self._axis is None:
             return signed_distance(self._mask > 0, self._spacing)
         slices, drawn = np.moveaxis(self._mask > 0, self._axis, 0), np.flatnonzero(self._drawn)

@@ -72,7 +72,8 @@ class Surfaces:
     """The outlined frame's two surfaces."""
 
     def __init__(self, outline: Outline) -> None:
-        self._grid, self._thick = outline.labels.grid, thick_axes(outline.labels.grid)
+        self._grid = outline.labels.grid
+        self._thick = thick_axes(self._grid) | [self._grid.is_plane, False, False]
         self._shapes = [InterpolatedMask(Volume(mask, self._grid)) for mask in outline.masks]
 
     def misses(self, motion: Motion, frame: int, contours: ContourPoints) -> tuple[Array, Array]:
@@ -92,7 +93,7 @@ class Surfaces:
         return unit(self._in_slice(pair.move(points_lps + step, 1) - pair.move(points_lps - step, 1)))
 
     def _in_slice(self, vectors_lps: Array) -> Array:
-        """A contour on a thick slice says nothing of motion through it."""
+        """A contour on a thick slice, or on a plane, says nothing of motion through it."""
         return perpendicular(vectors_lps, unit(self._grid.lps_to_index @ self._thick))
 
     def _distances(self, points_lps: Array, surfaces: Array) -> tuple[Array, Array]:
