@@ -43,7 +43,7 @@ class InterpolatedMask:
     @cached_property
     def _distances(self) -> Array:
         if self._is_plane:
-            return signed_distance(self._mask.any(axis=0), self._spacing[1:])[None]
+            return signed_distance(self._mask.max(axis=0) > 0, self._spacing[1:])[None]
         if self._axis is None:
             return signed_distance(self._mask > 0, self._spacing)
         slices, drawn = np.moveaxis(self._mask > 0, self._axis, 0), np.flatnonzero(self._drawn)

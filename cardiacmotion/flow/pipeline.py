@@ -37,6 +37,7 @@ def track_wall(fit: Fit, mesh: WallMesh, settings: TrackSettings, progress: Prog
     if settings.refine:
         progress("Refining against the images", 0.5)
         fitted = fit.refine(fitted, tracks, clarity)
+    images.keep_only(images.speckle())
     return fit.estimate(fitted, clarity)
 
 

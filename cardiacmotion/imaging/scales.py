@@ -131,9 +131,13 @@ class ScaleSpace:
         """Of cine: the share of blood at some points, from 0 to 1."""
         return np.clip(sample_linear(self._voxels[frame], self.grid.to_index(points_lps)), 0, 1)
 
+    def keep_only(self, *kept: Scale) -> None:
+        """Free the other scales. One that is wanted again is made again."""
+        self._made = {key: scale for key, scale in self._made.items() if scale in kept}
+
     def forget_blurs(self) -> None:
         """Free the scales that have no background taken away. The fit does not use them."""
-        self._made = {key: scale for key, scale in self._made.items() if key[1] is not None}
+        self.keep_only(*(scale for key, scale in self._made.items() if key[1] is not None))
 
     def _make(self, blur_mm: float, background_mm: float | None) -> Scale:
         spacing, thick = self.grid.spacing_mm, thick_axes(self.grid)

@@ -15,6 +15,7 @@ from cardiacmotion.registration.basis import WallMotion, displace
 
 SPACING_MM, STACK_SPACING_MM, PLANE_SPACING_MM = 2.0, 2.5, 1.5
 MARGIN_MM = 10.0
+NODES_AT_ONCE = 3000
 SKIN_MM = 1.5
 """The wall's own field holds this far beyond its surfaces, so that the grid's cells do not blur its strain."""
 
@@ -47,7 +48,7 @@ def extend(fitted: WallMotion, reference: int) -> Motion:
     known = displace(coefficients, basis.above(projections, normals, heights)).reshape(len(coefficients), 3, 2, -1)
     membrane = polyharmonic_spline(shells[0], known[:, :, 0])
     homogeneous = np.column_stack([shells[1], np.ones(len(projections))])
-    gradients = np.linalg.lstsq(homogeneous, known[:, :, 1].reshape(-1, len(projections)).T)[0][:3].T
+    gradients = np.linalg.lstsq(homogeneous, known[:, :, 1].reshape(-1, len(projections)).T)[0][:3].T.astype("f4")
 
     def at(points: Array) -> Array:
         held = np.minimum(points, [np.inf, np.inf, wall.ellipsoid.base_mm + 2 * SKIN_MM])
@@ -55,15 +56,18 @@ def extend(fitted: WallMotion, reference: int) -> Motion:
         inner, thickness = wall.heights(projections)
         hollow = heights < inner - SKIN_MM
         heights = np.minimum(heights, inner + thickness + SKIN_MM)
-        shifts = (gradients @ (points - projections - heights[:, None] * normals).T).reshape(len(known), 3, -1)
+        beyond = (points - projections - heights[:, None] * normals).astype(np.float32)
+        shifts = (gradients @ beyond.T).reshape(len(known), 3, -1)
         shifts[..., ~hollow] += displace(
             coefficients, basis.above(projections[~hollow], normals[~hollow], heights[~hollow])
         )
         shifts[..., hollow] += membrane(held[hollow])
-        return quantise(wall.axes.directions_lps.T @ shifts)
+        return quantise(wall.axes.directions_lps.T.astype(np.float32) @ shifts)
 
     nodes = wall.axes.to_heart(grid.points_lps().reshape(-1, 3))
-    shifts = np.concatenate(threaded_map(at, np.array_split(nodes, len(nodes) // 4000 + 1)), axis=2)
+    shifts = np.empty((len(coefficients), 3, len(nodes)), np.float32)
+    parts = (slice(first, first + NODES_AT_ONCE) for first in range(0, len(nodes), NODES_AT_ONCE))
+    threaded_map(lambda part: np.copyto(shifts[..., part], at(nodes[part])), parts)
     return unfold(Motion(grid, shifts.reshape(-1, 3, *grid.shape), reference))
 
 
