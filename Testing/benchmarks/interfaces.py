@@ -97,7 +97,8 @@ def run():
         )
         rows.append([f"next frame, {name}", "", "", "", step])
     rows.append(["`--help`", ours("--help")[0], "", "", ""])
-    code = "import numpy, slicer, time; t=time.time(); import cardiacmotion.scene.atlas_logic; print(time.time() - t)"
+    code = "import numpy, slicer, time, vtk; t = time.time(); "  # Slicer has imported these before any module
+    code += "import cardiacmotion.scene.atlas_logic; print(time.time() - t)"
     rows.append(["importing the logics", "", "", "", float(timed("-c", code)[2])])
     table(
         "Seconds through each interface", ["feature", "command", "MB", "Python, without saving", "Slicer logic"], rows
