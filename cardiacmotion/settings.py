@@ -148,7 +148,7 @@ class StatsSettings(Checked):
     correction: str = _setting(
         "holm", "for multiple comparisons: Holm's, or Benjamini and Hochberg's false discovery rate", ("holm", "fdr")
     )
-    mix: bool = _setting(False, "allow results that differ in modality, view, strain definition or layer")
+    mix: bool = _setting(False, "allow results that differ in modality, view, strain, layer or long-axis views")
 
 
 SETTINGS: dict[str, type[Settings]] = {"track": TrackSettings, "fit": FitSettings, "simulate": FitSettings}

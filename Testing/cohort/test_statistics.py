@@ -172,6 +172,15 @@ def test_means_of_results_and_names_that_stay_text(fitted, pair_result, saved, t
         cardiacmotion.stats([("a", "", fitted), ("b", "", mid)])
 
 
+def test_a_seen_long_axis_is_not_pooled_with_an_inferred_one(fitted, whole):
+    cohort = [("alone", "", fitted), ("whole", "", whole)]
+    with pytest.raises(InputError, match="differ in long_axis_views: 1 no, 1 yes"):
+        cardiacmotion.stats(cohort)
+    (row,) = cardiacmotion.stats(cohort, only="long_axis_views=yes").rows("subjects")
+    assert (row["subject"], row["gls_percent"]) == ("whole", whole.summary["gls_percent"])
+    assert any("1 of 2 stacks have no long-axis" in line for line in cardiacmotion.stats(cohort, mix=True).warnings)
+
+
 def test_curves_do_not_depend_on_where_the_beat_starts(fitted):
     found = Measured.of(fitted)
     moved = replace(

@@ -50,7 +50,8 @@ def atlas_from_text(text: str | None, role: str = "the scene's atlas") -> Atlas:
     return _atlas(ATLAS.checked(index, role), archive, role)
 
 
-def load_atlas(folder: Path, role: str = "the atlas") -> Atlas:
+def load_atlas(folder: Path) -> Atlas:
+    role = "the atlas"
     return _atlas(ATLAS.read_index(folder, role), folder / ARRAYS, role)
 
 

@@ -99,7 +99,8 @@ def result_text(result: Result) -> str:
     return pack_text(RESULT.head | result.summary, result_arrays(result))
 
 
-def result_from_text(text: str | None, role: str = "the scene's result") -> Result:
+def result_from_text(text: str | None) -> Result:
+    role = "the scene's result"
     summary, archive = unpack_text(text, role)
     return _result(RESULT.checked(summary, role), archive, role)
 

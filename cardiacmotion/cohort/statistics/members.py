@@ -20,6 +20,8 @@ SUBJECT_COLUMNS = (
 NAME_COLUMNS = ("patient_name", "name")
 """They can match another table's rows to our subjects, but are never given out."""
 ROUNDING = 1e-3
+LONG_AXIS_VIEWS = "long_axis_views"
+"""Of a stack: yes or no. Without them GLS is inferred, and can read several points weaker."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,10 @@ class Member:
         """What it can be grouped or chosen by."""
         typed = {name: text for name, text in self.row.cells.items() if parse_number(text) is None} if self.row else {}
         known = self.measured.description if self.measured else typed
-        return {"group": self.group, **{name: known[name] for name in TRAITS if name in known}, **self.own}
+        traits = {name: known[name] for name in TRAITS if name in known}
+        if self.measured and (views := self.measured.summary["views"])[0].get("kind") == "stack":
+            traits[LONG_AXIS_VIEWS] = "yes" if len(views) > 1 else "no"
+        return {"group": self.group, **traits, **self.own}
 
     @property
     def table_differs(self) -> bool:

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from cardiacmotion.cohort.statistics.headers import same_column
-from cardiacmotion.cohort.statistics.members import Member, subject_key
+from cardiacmotion.cohort.statistics.members import LONG_AXIS_VIEWS, Member, subject_key
 from cardiacmotion.errors import InputError
 from cardiacmotion.io.tables import is_missing
 from cardiacmotion.settings import StatsSettings, listed
 from cardiacmotion.strain.curves import POOR_QUALITY
 
 MOST_GROUPS = 12
+MOST_NAMED = 10
 EVERYONE = "All"
-INCOMPARABLE = ("modality", "view", "strain", "layer")
+INCOMPARABLE = ("modality", "view", "strain", "layer", LONG_AXIS_VIEWS)
 """Figures that differ in one of these are not of the same quantity."""
 REPEATS = ("visit", "timepoint", "time point", "session")
 Excluded = dict[Member, str]
@@ -99,8 +100,8 @@ def cautions(members: Sequence[Member]) -> list[str]:
         notes.append(f"The table's figures differ from the results' for {names(stale)}. The results' are used.")
     if poor := [member for member, summary in summaries.items() if summary["quality"] < POOR_QUALITY]:
         notes.append(f"These tracked poorly, and are included: {names(poor)}.")
-    stacks = [each["views"] for each in summaries.values() if each["views"][0].get("kind") == "stack"]
-    if alone := sum(len(views) == 1 for views in stacks):
+    stacks = [cell for member in members if (cell := member.cells.get(LONG_AXIS_VIEWS))]
+    if alone := stacks.count("no"):
         notes.append(f"{alone} of {len(stacks)} stacks have no long-axis view: their longitudinal strain is inferred.")
     if len(versions := {each["analysed_with"] for each in summaries.values()}) > 1:
         notes.append(f"The results are from different versions of CardiacMotion: {', '.join(sorted(versions))}.")
@@ -111,8 +112,8 @@ def names(members: Sequence[Member]) -> str:
     return some([member.subject for member in members])
 
 
-def some(texts: Sequence[str], most: int = 10) -> str:
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+def some(texts: Sequence[str]) -> str:
+    return ", ".join(texts[:MOST_NAMED]) + (f" and {len(texts) - MOST_NAMED} more" if len(texts) > MOST_NAMED else "")
 
 
 def _sharing(members: Iterable[Member], key: Callable[[Member], Hashable]) -> list[list[Member]]:
