@@ -1,6 +1,7 @@
 """The logics, on real MRML."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,8 @@ from cardiacmotion.imaging.view import View
 from cardiacmotion.io.writing import write_sequence
 from cardiacmotion.mrml.geometry import flip, vtk_matrix
 from cardiacmotion.mrml.nodes import browser_of, table_rows
-from cardiacmotion.mrml.outline_nodes import add_outline
-from cardiacmotion.mrml.reading import read_labels_node, read_sequence_node
+from cardiacmotion.mrml.outline_nodes import add_outline, is_as_drawn
+from cardiacmotion.mrml.reading import read_labels_node, read_landmarks_node, read_sequence_node
 from cardiacmotion.mrml.result_nodes import add_images
 from Testing import studies
 from Testing.scene.driving import add_study
@@ -57,6 +58,25 @@ def test_a_parent_transform_changes_no_figure(logic, nodes, fitted, scene):
     assert flip(result.ventricle.axes.apex_lps) == pytest.approx(
         matrix[:3] @ [*flip(fitted.ventricle.axes.apex_lps), 1]
     )
+
+
+def test_a_drawn_outline_gives_what_its_landmarks_do_until_something_changes(logic, nodes, scene, tmp_path):
+    sequence, _, landmarks = nodes
+    outline, placed = logic.drawOutline(sequence, landmarks), read_landmarks_node(landmarks, False)
+    clicked, drawn = (logic.getResult(logic.fit(sequence, each, landmarks, refine=False)) for each in (None, outline))
+    assert figures(drawn) == pytest.approx(figures(clicked))
+    assert drawn.intervals.figures == clicked.intervals.figures
+
+    storage = outline.CreateDefaultStorageNode()
+    storage.SetFileName(str(tmp_path / "outline.seg.nrrd"))
+    assert storage.WriteData(outline) and storage.ReadData(outline)
+    assert is_as_drawn(outline, sequence, placed, {})
+    assert not is_as_drawn(outline, sequence, placed, {"reference_frame": 1})
+    assert not is_as_drawn(outline, sequence, replace(placed, apex=placed.apex + 1), {})
+    handles = logic.addHandles(outline, sequence)
+    handles.SetNthControlPointPosition(8, *np.add(handles.GetNthControlPointPosition(8), 2))
+    logic.dragOutline(outline, handles, sequence)
+    assert logic.getResult(logic.fit(sequence, outline, landmarks, refine=False)).outline_source == "labels"
 
 
 def test_applying_again_replaces_only_that_studys_outputs(logic, nodes, scene):
