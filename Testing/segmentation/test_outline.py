@@ -98,6 +98,18 @@ def test_a_smooth_surface_under_gaussian_evidence_is_the_regression():
     assert found == pytest.approx(covariance @ np.linalg.solve(covariance + 0.25 * np.eye(12), seen), abs=0.02)
 
 
+def test_our_own_outline_does_not_get_a_readers_intervals(cine, tmp_path):
+    drawn = cardiacmotion.outline(cine.sequence, cine.landmarks())
+    drawn.save(tmp_path / "ours.nrrd")
+    write_volume(tmp_path / "theirs.nrrd", drawn)
+    ours, saved, theirs = (
+        cardiacmotion.fit(cine.sequence, labels, cine.landmarks(), refine=False).intervals.figures["mass_g"]
+        for labels in (drawn, tmp_path / "ours.nrrd", tmp_path / "theirs.nrrd")
+    )
+    assert saved == pytest.approx(ours, abs=0.1)
+    assert np.ptp(ours) > 1.5 * np.ptp(theirs)
+
+
 def test_an_outline_keeps_its_frame_when_it_is_handed_on(cine):
     drawn = cardiacmotion.outline(cine.sequence, cine.landmarks(), reference_frame=15)
     assert read_subject(cine.sequence, drawn, cine.landmarks(), Settings()).reference_frame == 15

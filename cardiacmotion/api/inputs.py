@@ -21,10 +21,11 @@ from cardiacmotion.io.markups import NamedPoints, frame_of_point_list, read_poin
 from cardiacmotion.io.outlines import read_labels
 from cardiacmotion.io.reading import NO_SERIES, read_sequence
 from cardiacmotion.io.segmenters import ventricles_of
+from cardiacmotion.io.writing import is_our_outline
 from cardiacmotion.settings import Settings
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.storage import load_result
-from cardiacmotion.study.subject import Subject, model_subject, with_outlines
+from cardiacmotion.study.subject import FROM_LANDMARKS, Subject, model_subject, with_outlines
 from cardiacmotion.study.whole_exam import NOT_USED
 
 SequenceInput = File | Iterable[File] | ImageSequence
@@ -77,12 +78,19 @@ def read_subject(
         frame, drawn, others = _reference_outline(as_labels(labels, "the outline", view.grid), frame)
         view.check_frame(frame, "the outline's frame")
     subject = model_subject(view, frame, drawn, marks, settings)
+    if _is_ours(labels):  # it has our errors, and not a reader's
+        subject = replace(subject, outline_source="landmarks", notes=(*subject.notes, FROM_LANDMARKS))
     if view.flaws:
         (subject.acquired or subject.exam.outlined).check_flaws(subject.ventricle.outline.labels.nonzero_lps())
     if long_axes and len(subject.exam.views) == 1:
         unused = (note for note in subject.notes if note.startswith(NOT_USED))
         raise InputError("no long-axis view can be used; check that they are this exam's. " + " ".join(unused))
     return with_outlines(subject, others | as_outlines(labels_at, view.grid), settings) if moving else subject
+
+
+def _is_ours(labels: LabelsInput | None) -> bool:
+    """Whether they are what `outline` gave, or its unedited file."""
+    return is_our_outline(Path(labels)) if isinstance(labels, str | PathLike) else hasattr(labels, "frame")
 
 
 def _reference_outline(drawn: Drawn, frame: int | None) -> tuple[int | None, Volume, dict[int, Volume]]:

@@ -12,13 +12,11 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.formatting import amount_text
 from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.io.folders import replacing_file
-from cardiacmotion.io.writing import is_our_outline, write_volume
+from cardiacmotion.io.writing import SUFFIXES, is_our_outline, write_volume
 from cardiacmotion.parallel import one_blas_thread
 from cardiacmotion.segmentation.finding.found import Found
 from cardiacmotion.settings import Settings
 from cardiacmotion.study.search import find_in_exam
-
-SUFFIXES = (".nii.gz", ".nii", ".nrrd")
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,8 @@ from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.files import read_image_file
 
+SUFFIXES = (".nii.gz", ".nii", ".nrrd")
+
 
 def write_volume(path: Path, volume: Volume, signed: bool = False) -> None:
     """NRRD or NIfTI. A `signed` file says in its header that it is ours, with a checksum that shows any later edit.
@@ -47,6 +49,9 @@ def _placing(grid: Grid) -> dict[str, Any]:
 
 
 def is_our_outline(path: Path) -> bool:
+    """Whether it is as `outline` wrote it."""
+    if not path.name.endswith(SUFFIXES):
+        return False
     try:
         file = read_image_file(path, "the earlier outline")
     except InputError:
