@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from cardiacmotion.api.series import series as series
     from cardiacmotion.api.statistics import stats as stats
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 _MODULES = {

@@ -14,6 +14,7 @@ from cardiacmotion.mrml.reading import read_labels_node
 from cardiacmotion.mrml.result_nodes import add_images
 from cardiacmotion.mrml.views import LAYOUTS, SLICES
 from cardiacmotion.scene import tasks
+from cardiacmotion.study.storage import result_text
 from Testing import chests, studies
 from Testing.scene.driving import add_study
 
@@ -88,7 +89,7 @@ def test_a_click_on_a_fitted_view_does_not_move_with_a_slice(whole, monkeypatch)
     on_view = points[np.abs(shifts.at(points)).sum(axis=1).argmax()]
     assert np.abs(shifts.at(on_view)).max() > 1
     on_slice, corners = on_view + 0.5 * grid.steps_lps[0], grid.to_lps(np.array([[0, 0, 0], [0, 9, 0], [0, 0, 9]]))
-    tasks.corrected(whole, {3: [("", on_view), ("", on_slice)]}, [corners])
+    tasks.corrected(result_text(whole), {3: [("", on_view), ("", on_slice)]}, [corners])
     (_, first), (_, second) = given[3]
     assert first + shifts.at(first) == pytest.approx(on_view)
     assert second == pytest.approx(on_slice)

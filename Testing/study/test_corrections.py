@@ -137,8 +137,37 @@ def test_a_stored_result_is_fitted_again_with_its_images(cine, fitted, saved, ru
 def test_a_correction_does_not_drop_the_long_axis_views(exam, whole):
     fix = {6: exam.labels(6)}
     assert cardiacmotion.correct(whole, fix).summary["mapse_mm"] == pytest.approx(whole.summary["mapse_mm"], abs=0.7)
-    with pytest.raises(InputError, match="3 long-axis views"):
-        cardiacmotion.correct(whole, fix, images=studies.stack_of(exam))
+    with pytest.raises(InputError, match="3 long-axis views"):  # a new outline is fitted to every view again
+        cardiacmotion.correct(whole, through={0: [beside(whole, 0, 0, 10, -3)]}, images=studies.stack_of(exam))
+
+
+def test_the_images_change_only_the_quality_of_a_correction(fitted):
+    fix = {6: studies.cine().labels(4)}
+    judged, unjudged = (cardiacmotion.correct(found, fix) for found in (fitted, replace(fitted, sequence=None)))
+    assert np.array_equal(judged.motion.displacements, unjudged.motion.displacements)
+    assert np.array_equal(unjudged.evidence.quality, fitted.evidence.quality)
+    assert judged.evidence.quality[6].mean() < fitted.evidence.quality[6].mean() - 0.03
+    assert judged.evidence.quality[13] == pytest.approx(fitted.evidence.quality[13], abs=0.1)
+
+
+def test_an_edit_to_one_part_of_an_outline_leaves_the_far_wall_alone(fitted):
+    labels = fitted.labels.frame(6)
+    near = np.linalg.norm(labels.grid.points_lps() - beside(fitted, 6, 0, 5, 0), axis=-1) < 7
+    corrected = cardiacmotion.correct(
+        fitted, {6: Volume(np.where(near & (labels.voxels == 1), 2, labels.voxels), labels.grid)}
+    )
+    change = np.abs(corrected.measures.segments.strain - fitted.measures.segments.strain)[6, :16, 0]
+    assert np.median(change) < 0.5
+    assert change.max() > 3
+
+
+def test_the_base_of_a_volume_goes_where_an_outline_has_it(echo, tracked):
+    corrected = cardiacmotion.correct(tracked, {6: echo.labels(3)})
+    rim, up = tracked.ventricle.mesh.nodes_lps[1, -1], tracked.ventricle.axes.directions_lps[2]
+    wanted, before, after = (
+        (found.motion.move(rim, frame) @ up).mean() for found, frame in ((tracked, 3), (tracked, 6), (corrected, 6))
+    )
+    assert abs(after - wanted) < echo.grid.spacing_mm.max() < 3 < abs(before - wanted)
 
 
 def test_slices_do_not_coarsen_an_outline_that_long_axis_views_drew(exam):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from cardiacmotion.anatomy.apical import revolved_wall
 from cardiacmotion.anatomy.axes import Axes, find_axes
 from cardiacmotion.anatomy.breath_holds import align_landmarks, align_outline
 from cardiacmotion.anatomy.landmarks import Landmarks
@@ -26,6 +27,10 @@ class Ventricle:
     def grid(self) -> Grid:
         """That view's."""
         return self.shifts.grid
+
+    def wall(self) -> Wall:
+        """The smooth surfaces of its outline."""
+        return (revolved_wall if self.grid.is_plane else fit_wall)(self.outline, self.axes)
 
     def scaled(self, factor: float) -> "Ventricle":
         mesh = replace(self.mesh, nodes_lps=self.mesh.nodes_lps * factor)

@@ -152,8 +152,8 @@ def correct(
     - `through`: points on the wall's surfaces, as `{frame: points}`. The points are a path, an (n, 3) array, or pairs
       of a name and a position. A point whose name begins with `endo` or `epi` is on that surface. Any other is on the
       nearer one, which must be within 15 mm.
-    - `images`: the result's sequence, to fit the wall again to it and the corrections together. A result that has just
-      been made still holds its images, and is fitted again without this.
+    - `images`: the result's sequence, to judge the corrected tracking by, and to fit a changed reference outline to. A
+      result that has just been made still holds its images.
     - `long_axis`, `series`: as in the first run. They go with `images`.
     """
     found = as_result(result)

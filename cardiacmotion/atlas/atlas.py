@@ -14,7 +14,7 @@ from cardiacmotion.atlas.space import from_common, template
 from cardiacmotion.errors import InputError
 from cardiacmotion.parallel import one_blas_thread
 from cardiacmotion.settings import AtlasSettings
-from cardiacmotion.strain.deformation import cell_strain
+from cardiacmotion.strain.deformation import mid_wall_strain
 from cardiacmotion.strain.surface import MovingWall, strain_values
 
 
@@ -78,7 +78,7 @@ class Atlas:
         nodes = from_common(self.motion(*choice, **named), plain.regions).trajectories(
             plain.mesh.nodes_lps, plain.field
         )
-        return MovingWall.of(nodes, strain_values(cell_strain(nodes, 0, "engineering", "mid-wall", sheared=False)))
+        return MovingWall.of(nodes, strain_values(mid_wall_strain(nodes, 0)))
 
     def describe(self) -> list[str]:
         checks = self.validation

@@ -3,6 +3,7 @@
 import gc
 import io
 import logging
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ GARBAGE_EVERY = 200_000
 def run() -> NoReturn:
     """The process. It ends with the command, so it need not search the libraries' many objects for garbage."""
     gc.set_threshold(GARBAGE_EVERY)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the engine has its own threads, and these spin as they start
     status = main()
     gc.freeze()
     sys.exit(status)

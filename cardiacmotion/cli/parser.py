@@ -84,7 +84,7 @@ def build_parser() -> argparse.ArgumentParser:
     command.add_argument("result", type=Path, metavar="RESULT", help="a result folder")
     _by_frame(command, "--labels-at", "an outline of frame N")
     _by_frame(command, "--through", "points on a surface on frame N")
-    meaning = "the result's sequence, to fit the wall again to it and the corrections together"
+    meaning = "the result's sequence, to judge the corrected tracking by, and to fit a changed outline to"
     command.add_argument("--images", nargs="+", type=Path, metavar="SEQUENCE", help=meaning)
     _long_axes(command)
     _series(command)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -39,8 +40,9 @@ class Crossing:
         points = np.multiply.outer(np.arange(-reach_mm, reach_mm + 1), across)[:, None] + self.middle_lps
         index = view.grid.to_index(points + np.outer(along, self.directions_lps[2]))
         axis, number = view.grid.slice_axis, 0 if view.grid.is_plane else self.number
-        index[..., axis] = 0
-        return np.stack([sample_linear(view.voxels[t].take([number], axis), index) for t in frames], axis=1)
+        index = np.insert(np.delete(index, axis, -1)[:, None].repeat(len(frames), 1), 0, 0, -1)
+        index[..., 0] = np.arange(len(frames))[:, None]
+        return sample_linear(np.moveaxis(view.voxels, 1 + axis, 0)[number][list(frames)], index)
 
 
 def find_crossings(stack: View, plane: View, ends_lps: Array, radius_mm: float) -> list[Crossing]:
@@ -57,6 +59,13 @@ def find_crossings(stack: View, plane: View, ends_lps: Array, radius_mm: float) 
     return crossings
 
 
+@lru_cache(8)
+def _high_pass(samples: int) -> Array:
+    """The matrix that takes the background from a line, which is faster than a filter this wide."""
+    lines = np.eye(samples, dtype=np.float32)
+    return lines - ndimage.gaussian_filter1d(lines, BACKGROUND_MM, mode="nearest")
+
+
 class Likeness:
     """The correlation along a crossing, for any shift of the plane against the slice."""
 
@@ -67,7 +76,7 @@ class Likeness:
             """Each is averaged across the other view's thickness, so that both hold the same tissue."""
             strip = crossing.strip(view, frames, REACH_MM, beyond_mm)
             strip = ndimage.uniform_filter1d(strip, 2 * int(other.thickness_mm / 2) + 1, axis=0, mode="nearest")
-            return strip - ndimage.gaussian_filter1d(strip, BACKGROUND_MM, mode="nearest")
+            return strip @ _high_pass(strip.shape[2])
 
         in_slice = lines(stack, plane, 0)
         windows = np.lib.stride_tricks.sliding_window_view(lines(plane, stack, REACH_MM), in_slice.shape[2], axis=2)

@@ -158,25 +158,25 @@ def sample_patches(voxels: Array, centres: Array, offsets: Array) -> Array:
 
 @inlined
 def _vector(field: Array, z: float, y: float, x: float) -> Triple:
-    """The trilinear value of a field (k, j, i, 3)."""
-    k, _, fk, _ = _cell(z, field.shape[0])
-    j, _, fj, _ = _cell(y, field.shape[1])
-    i, _, fi, _ = _cell(x, field.shape[2])
+    """The trilinear value of a field (3, k, j, i)."""
+    k, _, fk, _ = _cell(z, field.shape[1])
+    j, _, fj, _ = _cell(y, field.shape[2])
+    i, _, fi, _ = _cell(x, field.shape[3])
     u = v = w = ZERO
     for a in range(2):
         for b in range(2):
             for c in range(2):
                 share = (fk if a else ONE - fk) * (fj if b else ONE - fj) * (fi if c else ONE - fi)
                 at = k + np.uint64(a), j + np.uint64(b), i + np.uint64(c)
-                u += share * field[at[0], at[1], at[2], 0]
-                v += share * field[at[0], at[1], at[2], 1]
-                w += share * field[at[0], at[1], at[2], 2]
+                u += share * field[0, at[0], at[1], at[2]]
+                v += share * field[1, at[0], at[1], at[2]]
+                w += share * field[2, at[0], at[1], at[2]]
     return u, v, w
 
 
 @compiled
 def follow_velocity(velocity: Array, starts: Array, steps: int) -> Array:
-    """Where indices (n, 3) are after unit time in a steady flow (k, j, i, 3), by the midpoint rule."""
+    """Where indices (n, 3) are after unit time in a steady flow (3, k, j, i), by the midpoint rule."""
     ends, dt = starts.copy(), ONE / np.float32(steps)
     for _ in range(steps):
         for n in range(len(ends)):

@@ -73,7 +73,7 @@ class ScaleSpace:
         """The points are the outline's, on the `reference` frame."""
         box = view.grid.box_around(wall_lps, MARGIN_MM)
         self.grid, self.reference = view.grid.crop(box), reference
-        self._voxels = view.voxels[(slice(None), *box)]
+        self._voxels, self.modality, self.kind = view.voxels[(slice(None), *box)], modality.name, view.kind
         self.textured = modality.speckle and view.kind != "stack"
         """Whether the wall has speckle to follow. None lasts from one thick slice to the next."""
         self.thin_ct = modality.name == "ct" and view.kind == "volume"

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.grid import Grid
@@ -59,5 +58,8 @@ class SliceShifts:
         aligned, axis = frames.copy(), self.grid.slice_axis
         for number in np.flatnonzero(self.steps.any(axis=1)):
             planes = np.moveaxis(aligned, axis + 1, 0)[number]
-            planes[:] = ndimage.shift(planes, [0, *sign * np.delete(self.steps[number], axis)], order=0)
+            steps = sign * np.delete(self.steps[number], axis)
+            before, after = np.maximum([steps, -steps], 0)
+            padded = np.pad(planes, [(0, 0), *zip(before, after, strict=True)])
+            planes[:] = padded[:, after[0] :, after[1] :][:, : planes.shape[1], : planes.shape[2]]
         return aligned

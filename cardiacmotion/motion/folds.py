@@ -10,13 +10,14 @@ LEAST_RATIO = 0.005
 
 
 def unfold(motion: Motion) -> Motion:
-    """Smooth the displacements, in place, wherever det F is not positive.
+    """Round the displacements, in place, and smooth them wherever det F is not positive.
 
     That happens where a cavity closes and its walls meet, and in the blood between them.
     """
 
     def mend(frame: int) -> None:
         shifts = motion.displacements[frame]
+        shifts[:] = quantise(shifts)
         for attempt in range(400):
             folded = np.argwhere(volume_ratios(shifts, motion.grid) < LEAST_RATIO)
             if not len(folded):

@@ -72,7 +72,8 @@ def volume_ratios(shifts_mm: Array, grid: Grid) -> Array:
 
 
 def quantise(shifts_mm: Array) -> Array:
-    return np.clip(np.rint(shifts_mm / QUANTUM_MM), -32767, 32767).astype(np.float32) * np.float32(QUANTUM_MM)
+    quanta = np.multiply(shifts_mm, 1 / QUANTUM_MM, dtype=np.float32)
+    return np.multiply(np.rint(quanta.clip(-32767, 32767, quanta), quanta), QUANTUM_MM, quanta)
 
 
 @compiled

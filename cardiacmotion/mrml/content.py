@@ -14,7 +14,7 @@ from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.table_writing import Table
 from cardiacmotion.motion.labels import MovingOutline
 from cardiacmotion.motion.motion import Motion
-from cardiacmotion.parallel import one_blas_thread
+from cardiacmotion.parallel import one_blas_thread, together
 from cardiacmotion.reports.methods_paragraph import methods_paragraph
 from cardiacmotion.strain.figures import FIGURES
 from cardiacmotion.strain.measures import Measures
@@ -61,19 +61,26 @@ def content_of(result: Result) -> Content:
     along = [loop for loop in result.loops if abs(loop.grid.steps_lps[0] @ axes.directions_lps[2]) < 0.5]
     acquired = along[1 - len(result.views) :] if len(result.views) > 1 else []
     acquired = [loop for loop in acquired if len(loop.frames) == len(result.frames)]  # not so before format 6
+    text, long_axes, labels, wall, tables = together(
+        lambda: result_text(result),
+        lambda: [_long_axis(result, loop) for loop in acquired],
+        lambda: result.labels,
+        lambda: strained_wall(result),
+        lambda: result_tables(result),
+    )
     return Content(
-        text=result_text(result),
+        text=text,
         notes=_notes(result) | {"cuts": [_cut(loop) for loop in (*_mid_level(result), *(acquired or along))]},
         frames=result.frames,
         times_ms=result.evidence.times_ms,
         measures=result.measures,
         motion=result.motion,
-        wall=strained_wall(result),
-        labels=result.labels,
-        long_axes=[_long_axis(result, loop) for loop in acquired],
+        wall=wall,
+        labels=labels,
+        long_axes=long_axes,
         paths_lps=np.concatenate([paths, paths[:1]]) if result.evidence.closed else paths,
         segments=_segments(result) if axes.oriented else None,
-        tables=result_tables(result),
+        tables=tables,
     )
 
 

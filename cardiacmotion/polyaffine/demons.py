@@ -14,7 +14,7 @@ from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.polyaffine.penalties import incompressibility, neighbour_similarity, shear, weighted_normal
 from cardiacmotion.polyaffine.regions import Regions
-from cardiacmotion.polyaffine.transform import Polyaffine, VelocityField
+from cardiacmotion.polyaffine.transform import STEPS, Polyaffine, VelocityField
 from cardiacmotion.registration.sampling import WallLines
 from cardiacmotion.registration.sliding import Sliding
 
@@ -54,6 +54,11 @@ class DemonsParameters:
     """At each blur, for a frame that starts from its neighbour."""
     pair_iterations: int = 14
     """The same for a lone pair, which has the whole way to go."""
+    exponential_steps: int = STEPS
+
+
+ROUGH = DemonsParameters(blurs_mm=(4.4, 2.2), iterations=2, exponential_steps=2)
+"""Enough to start the fit of a whole exam, whose hinges then place the base."""
 
 
 def fit_polyaffine(
@@ -120,7 +125,7 @@ class _Level:
         beyond_mm = (depths_mm - lines.heights_mm[1])[seen]
         self._sliding = Sliding(scale.grid, outwards[:, None], beyond_mm[:, None])
         self._values, self._gradients = self._read(reference, self._points)
-        self._design = regions.design(self._points)
+        self._design, self._exponential_steps = regions.design(self._points), demons.exponential_steps
 
         # The gradient prior, as a structure tensor: an edge is trusted across itself, and not along.
         steepness = dot(self._gradients, self._gradients)
@@ -138,7 +143,7 @@ class _Level:
 
     def step(self, coefficients: Array, field: VelocityField, frame: int) -> Array:
         """Add the demons' update to the velocity, and project the sum back onto the model (Eq. 5)."""
-        values, gradients = self._read(frame, field.move(coefficients, self._points))
+        values, gradients = self._read(frame, field.move(coefficients, self._points, self._exponential_steps))
         difference, gradients = self._values - values, (self._gradients + gradients) / 2
         update = (
             gradients

@@ -10,9 +10,10 @@ from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.polyaffine.penalties import neighbour_similarity
 from cardiacmotion.polyaffine.regions import Regions
-from cardiacmotion.polyaffine.transform import Polyaffine, VelocityField
+from cardiacmotion.polyaffine.transform import STEPS, Polyaffine, VelocityField, in_batches
 
-ROUNDS = 6
+STEPS_IN_ROUNDS = (0, 1, 1, 2, 3, STEPS)
+"""Of the exponential, which need be exact only once the parameters nearly are."""
 STIFFNESS = 0.003
 
 
@@ -30,13 +31,14 @@ def project(motion: Motion, ventricle: Ventricle, frame: int) -> Polyaffine | No
     inverse = np.linalg.inv(np.kron(weighted @ design, np.eye(3)) + penalty + 1e-9 * np.eye(len(penalty)))
 
     def solve(targets: Array) -> Array:
-        coefficients = np.zeros((design.shape[1], 3))
-        for _ in range(ROUNDS):
-            pull = weighted @ (targets - field.move(coefficients, paths[frame]))
-            coefficients += (inverse @ (pull.ravel() - penalty @ coefficients.ravel())).reshape(-1, 3)
+        coefficients = np.zeros((len(targets), design.shape[1], 3))
+        for steps in STEPS_IN_ROUNDS:
+            moved = field.move_each(coefficients, paths[frame], steps) if steps else paths[frame]
+            pull = (weighted @ (targets - moved)).reshape(len(targets), -1)
+            coefficients += ((pull - coefficients.reshape(pull.shape) @ penalty) @ inverse).reshape(coefficients.shape)
         return coefficients
 
-    return Polyaffine.from_coefficients(regions, np.array(threaded_map(solve, paths)), frame)
+    return Polyaffine.from_coefficients(regions, np.concatenate(threaded_map(solve, in_batches(paths))), frame)
 
 
 def _moved(axes: Axes, motion: Motion, frame: int) -> Axes:

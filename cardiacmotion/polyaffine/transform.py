@@ -8,11 +8,13 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.grid import Grid
 from cardiacmotion.imaging.interpolation import follow_velocity
 from cardiacmotion.motion.folds import unfold
-from cardiacmotion.motion.motion import Motion, quantise
+from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import threaded_map
 from cardiacmotion.polyaffine.regions import REGIONS, Regions
 
 STEPS = 6
+"""Of the midpoint rule, in the exponential."""
+FRAMES_AT_ONCE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +47,13 @@ class Polyaffine:
     def trajectories(self, points_lps: Array, field: "VelocityField | None" = None) -> Array:
         """(frames, ..., 3). A `field` of the same regions saves making one."""
         field, points = field or VelocityField(self.regions), points_lps.reshape(-1, 3)
-        moved = threaded_map(lambda coefficients: field.move(coefficients, points), self.coefficients)
-        return np.reshape(moved, (-1, *points_lps.shape))
+        moved = threaded_map(lambda frames: field.move_each(frames, points), in_batches(self.coefficients))
+        return np.concatenate(moved).reshape(-1, *points_lps.shape)
 
     def motion(self, grid: Grid) -> Motion:
         field, nodes = VelocityField(self.regions), grid.points_lps().reshape(-1, 3)
-        shifts = threaded_map(lambda frame: quantise(field.move(frame, nodes) - nodes).T, self.coefficients)
-        motion = Motion(grid, np.ascontiguousarray(shifts).reshape(-1, 3, *grid.shape), self.reference_frame)
+        shifts = threaded_map(lambda frame: (field.move(frame, nodes) - nodes).T, self.coefficients)
+        motion = Motion(grid, np.array(shifts, np.float32, order="C").reshape(-1, 3, *grid.shape), self.reference_frame)
         return unfold(motion)  # the exact map cannot fold, but its samples can where a cavity all but closes
 
 
@@ -69,11 +71,22 @@ class VelocityField:
         self.design = regions.design(self.grid.points_lps()).reshape(np.prod(shape), -1)
         self._to_index = self.grid.lps_to_index
 
-    def move(self, coefficients: Array, points_lps: Array) -> Array:
+    def move(self, coefficients: Array, points_lps: Array, steps: int = STEPS) -> Array:
         """Points (n, 3) under one frame's coefficients (68, 3)."""
-        velocity = (self.design @ (coefficients @ self._to_index).astype(np.float32)).reshape(*self.grid.shape, 3)
+        return self.move_each(coefficients[None], points_lps, steps)[0]
+
+    def move_each(self, coefficients: Array, points_lps: Array, steps: int = STEPS) -> Array:
+        """(frames, n, 3), under a few frames' coefficients, for which the lattice is read only once."""
+        by_index = (coefficients @ self._to_index).swapaxes(1, 2).reshape(-1, self.design.shape[1]).astype(np.float32)
+        velocities = (by_index @ self.design.T).reshape(-1, 3, *self.grid.shape)
         starts = self.grid.to_index(points_lps).astype(np.float32)
-        return points_lps + (follow_velocity(velocity, starts, STEPS) - starts) @ self.grid.steps_lps
+        ends = np.array([follow_velocity(velocity, starts, steps) for velocity in velocities])
+        return points_lps + (ends - starts) @ self.grid.steps_lps
+
+
+def in_batches(frames: Array) -> list[Array]:
+    """For `move_each`."""
+    return np.array_split(frames, -(-len(frames) // FRAMES_AT_ONCE))
 
 
 def _units(regions: Regions) -> Array:

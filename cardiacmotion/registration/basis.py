@@ -1,8 +1,10 @@
 """The displacements that the wall may make."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from cardiacmotion.anatomy.wall import Wall
 from cardiacmotion.anatomy.wendland import Wendland
@@ -11,6 +13,8 @@ from cardiacmotion.parallel import threaded_product
 
 GLOBAL_COUNT = 17
 POWERS = 3
+RIDGE = 1e-6
+"""Just enough to choose among functions that are alike."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +29,24 @@ class WallBasis:
     wall: Wall
     local: Wendland | None = None
 
+    @classmethod
+    def with_nodes(cls, wall: Wall, spacing_mm: float) -> "WallBasis":
+        """The spacing is an adult's."""
+        return cls(wall, Wendland.covering(wall.ellipsoid, spacing_mm * wall.size))
+
     def __len__(self) -> int:
         return GLOBAL_COUNT + (POWERS * len(self.local) if self.local else 0)
 
     def __call__(self, points_lps: Array) -> Array:
         """(points, functions)"""
         return self.above(*self.wall.ellipsoid.project(self.wall.axes.to_heart(points_lps.reshape(-1, 3))))
+
+    def roughness(self, whole: float, local: Sequence[float]) -> Array:
+        """(functions, functions): the norm of `Smoothness`, with a `local` weight for each power of depth."""
+        blocks = [whole * np.diag(np.arange(GLOBAL_COUNT) > 0)]
+        if self.local:
+            blocks += [weight * self.local(self.local.centres) for weight in local]
+        return block_diag(*blocks) / self.wall.size**2
 
     def above(self, projections: Array, normals: Array, heights: Array) -> Array:
         """(..., functions) at heights (...) above projections that broadcast with them."""
@@ -57,6 +73,15 @@ class WallMotion:
     @classmethod
     def still(cls, basis: WallBasis, frames: int) -> "WallMotion":
         return cls(basis, np.zeros((frames, 3, len(basis))))
+
+    @classmethod
+    def through(cls, basis: WallBasis, trajectories: Callable[[Array], Array]) -> "WallMotion":
+        """The least-squares fit of a known motion, which takes points (n, 3) through its frames."""
+        wall = basis.wall
+        points = wall.points_lps(*wall.ellipsoid.scatter(len(basis)), np.array([0, 0.5, 1])).reshape(-1, 3)
+        design, shifts = basis(points).astype(float), trajectories(points) - points
+        normal = design.T @ design / len(design) + RIDGE * basis.roughness(0.01, (1,) * POWERS)
+        return cls(basis, np.linalg.solve(normal, design.T @ shifts / len(design)).swapaxes(1, 2))
 
     def on(self, basis: WallBasis) -> "WallMotion":
         """The same motion, on a basis that has this one's functions first."""

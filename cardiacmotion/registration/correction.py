@@ -9,11 +9,10 @@ from scipy.spatial.distance import cdist
 from cardiacmotion.anatomy.masks import InterpolatedMask
 from cardiacmotion.anatomy.outline import Outline
 from cardiacmotion.arrays import Array, dot, length, perpendicular, unit
-from cardiacmotion.imaging.cycle import Cycle
 from cardiacmotion.imaging.grid import Grid, Volume, thick_axes
 from cardiacmotion.motion.folds import unfold
 from cardiacmotion.motion.labels import MovingOutline
-from cardiacmotion.motion.motion import Motion, quantise
+from cardiacmotion.motion.motion import Motion
 from cardiacmotion.registration.constraints import ContourPoints
 
 
@@ -40,17 +39,11 @@ DRAG_SPACING_MM = 2.5
 LONGEST_STEP_MM = 5.0
 
 
-def meet_constraints(motion: Motion, outline: Outline, contours: ContourPoints, closed: bool) -> Motion:
-    """The smoothest change that meets the points, which fades over the neighbouring frames and spares the reference."""
-    surfaces, frames = Surfaces(outline), np.unique(contours.frames)
-    changes = [
-        deform(motion.displacements[t], motion.grid, surfaces, contours[contours.frames == t]) - motion.displacements[t]
-        for t in frames
-    ]
-    moved = quantise(
-        motion.displacements + Cycle(len(motion), motion.reference_frame, closed).spread(frames, np.array(changes))
-    )
-    return unfold(Motion(motion.grid, moved, motion.reference_frame))
+def meet_constraints(motion: Motion, outline: Outline, contours: ContourPoints) -> None:
+    """Make the smoothest change that meets the points, in place, on their frames alone."""
+    surfaces = Surfaces(outline)
+    for t in np.unique(contours.frames):
+        motion.displacements[t] = deform(motion.displacements[t], motion.grid, surfaces, contours[contours.frames == t])
 
 
 def drag(outline: Outline, contours: ContourPoints) -> Outline:
@@ -81,6 +74,14 @@ class Surfaces:
         homes = motion.move(contours.points_lps, motion.reference_frame, frame)
         nearest = homes + self.offsets(homes, contours.surfaces)
         return nearest, self._in_slice(contours.points_lps - motion.move(nearest, frame))
+
+    def all_misses(self, motion: Motion, contours: ContourPoints) -> tuple[Array, Array]:
+        """The same, for points of any frames."""
+        nearest, misses = np.zeros((2, len(contours), 3))
+        for frame in np.unique(contours.frames):
+            own = contours.frames == frame
+            nearest[own], misses[own] = self.misses(motion, frame, contours[own])
+        return nearest, misses
 
     def offsets(self, points_lps: Array, surfaces: Array) -> Array:
         """From each point to the nearest of its surface; between thick slices, within its own plane."""

@@ -1,17 +1,14 @@
 """Extends the wall's motion over the cavity and the surroundings."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.interpolate import RBFInterpolator
 
 from cardiacmotion.anatomy.wall import Wall
-from cardiacmotion.arrays import Array
+from cardiacmotion.arrays import Array, perpendicular
 from cardiacmotion.imaging.grid import Grid, thick_axes
-from cardiacmotion.motion.folds import unfold
-from cardiacmotion.motion.motion import Motion, quantise
 from cardiacmotion.parallel import threaded_map
-from cardiacmotion.registration.basis import WallMotion, displace
+from cardiacmotion.registration.basis import WallMotion
+from cardiacmotion.registration.sampling import WallLines
 
 SPACING_MM, STACK_SPACING_MM, PLANE_SPACING_MM = 2.0, 2.5, 1.5
 MARGIN_MM = 10.0
@@ -32,11 +29,15 @@ def motion_grid(wall: Wall) -> Grid:
     return Grid(shape, spacing * wall.axes.directions_lps[::-1], wall.axes.to_lps(low * spacing))
 
 
-def extend(fitted: WallMotion, reference: int) -> Motion:
+def extend(fitted: WallMotion, grid: Grid) -> Array:
+    """The displacements (frames, 3, k, j, i) on the wall's `motion_grid`. They are linear in the coefficients."""
+    return (_in_plane if fitted.basis.wall.outline.labels.grid.is_plane else _in_space)(fitted, grid)
+
+
+def _in_space(fitted: WallMotion, grid: Grid) -> Array:
     """Outside the wall, space follows the nearest wall. The cavity is a membrane across its lining and its open end."""
     basis, wall = fitted.basis, fitted.basis.wall
-    grid = motion_grid(wall)
-    coefficients = (wall.axes.directions_lps @ fitted.coefficients).astype(np.float32)
+    coefficients = fitted.coefficients.reshape(-1, len(basis)).T.astype(np.float32)
     projections, normals = wall.ellipsoid.scatter(400)
     projections, normals = (
         np.concatenate([projections, projections[-30:] + [0, 0, 3 * SKIN_MM]]),
@@ -45,10 +46,9 @@ def extend(fitted: WallMotion, reference: int) -> Motion:
     inner, thickness = wall.heights(projections)
     heights = np.stack([inner - SKIN_MM, inner + thickness / 4])
     shells = projections + heights[..., None] * normals
-    known = displace(coefficients, basis.above(projections, normals, heights)).reshape(len(coefficients), 3, 2, -1)
-    membrane = polyharmonic_spline(shells[0], known[:, :, 0])
-    homogeneous = np.column_stack([shells[1], np.ones(len(projections))])
-    gradients = np.linalg.lstsq(homogeneous, known[:, :, 1].reshape(-1, len(projections)).T)[0][:3].T.astype("f4")
+    known = basis.above(projections, normals, heights) @ coefficients
+    membrane = _membrane(shells[0], known[0])
+    gradients = np.linalg.lstsq(np.column_stack([shells[1], np.ones(len(projections))]), known[1])[0][:3].astype("f4")
 
     def at(points: Array) -> Array:
         held = np.minimum(points, [np.inf, np.inf, wall.ellipsoid.base_mm + 2 * SKIN_MM])
@@ -56,19 +56,35 @@ def extend(fitted: WallMotion, reference: int) -> Motion:
         inner, thickness = wall.heights(projections)
         hollow = heights < inner - SKIN_MM
         heights = np.minimum(heights, inner + thickness + SKIN_MM)
-        beyond = (points - projections - heights[:, None] * normals).astype(np.float32)
-        shifts = (gradients @ beyond.T).reshape(len(known), 3, -1)
-        shifts[..., ~hollow] += displace(
-            coefficients, basis.above(projections[~hollow], normals[~hollow], heights[~hollow])
-        )
-        shifts[..., hollow] += membrane(held[hollow])
-        return quantise(wall.axes.directions_lps.T.astype(np.float32) @ shifts)
+        shifts = (points - projections - heights[:, None] * normals).astype(np.float32) @ gradients
+        shifts[~hollow] += basis.above(projections[~hollow], normals[~hollow], heights[~hollow]) @ coefficients
+        shifts[hollow] += membrane(held[hollow])
+        return shifts.T
 
     nodes = wall.axes.to_heart(grid.points_lps().reshape(-1, 3))
-    shifts = np.empty((len(coefficients), 3, len(nodes)), np.float32)
+    shifts = np.empty((coefficients.shape[1], len(nodes)), np.float32)
     parts = (slice(first, first + NODES_AT_ONCE) for first in range(0, len(nodes), NODES_AT_ONCE))
-    threaded_map(lambda part: np.copyto(shifts[..., part], at(nodes[part])), parts)
-    return unfold(Motion(grid, shifts.reshape(-1, 3, *grid.shape), reference))
+    threaded_map(lambda part: np.copyto(shifts[:, part], at(nodes[part])), parts)
+    return shifts.reshape(-1, 3, *grid.shape)
+
+
+def _in_plane(fitted: WallMotion, grid: Grid) -> Array:
+    """A plane shows no motion through itself, and nothing of the wall off it, so neither is kept.
+
+    The wall's own field holds in and around it. The cavity is a membrane between the walls.
+    """
+    basis, wall = fitted.basis, fitted.basis.wall
+    coefficients, plane = fitted.coefficients.reshape(-1, len(basis)).T, wall.outline.labels.grid
+    nodes = plane.flattened(grid.points_lps()[0].reshape(-1, 3))
+    projections, normals, heights = wall.ellipsoid.project(wall.axes.to_heart(nodes))
+    inner, thickness = wall.heights(projections)
+    hollow, held = heights < inner - SKIN_MM, np.minimum(heights, inner + thickness + SKIN_MM)
+    shifts = basis.above(projections, normals, held) @ coefficients
+    lining = WallLines.in_view(wall, plane, 3 * wall.size, MARGIN_MM).points_lps(np.array(-SKIN_MM))[:, 0]
+    membrane = _membrane(grid.to_index(lining)[:, 1:], basis(lining) @ coefficients)
+    shifts[hollow] = membrane(grid.to_index(nodes[hollow])[:, 1:])
+    within = perpendicular(shifts.reshape(len(nodes), -1, 3), plane.steps_lps[0]).astype(np.float32)
+    return np.moveaxis(within, 0, -1).reshape(-1, 3, 1, *grid.shape[1:]).repeat(2, axis=2)
 
 
 def _slab(wall: Wall) -> Grid:
@@ -83,7 +99,6 @@ def _slab(wall: Wall) -> Grid:
     return Grid(shape, spacing * directions, wall.axes.apex_lps + spacing * low @ directions)
 
 
-def polyharmonic_spline(points: Array, values: Array) -> Callable[[Array], Array]:
-    """A membrane through values (frames, components, points), which gives the same at other points."""
-    spline = RBFInterpolator(points, np.moveaxis(values, -1, 0), kernel="linear", degree=1)
-    return lambda others: np.moveaxis(spline(others), 0, -1)
+def _membrane(points: Array, values: Array) -> RBFInterpolator:
+    """The polyharmonic spline through values (points, any)."""
+    return RBFInterpolator(points, values, kernel="linear", degree=1)

@@ -7,34 +7,38 @@ from functools import cached_property, partial
 import numpy as np
 
 from cardiacmotion.anatomy.wall import Wall
-from cardiacmotion.anatomy.wendland import Wendland
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.cycle import FEWEST_FRAMES, Cycle
-from cardiacmotion.imaging.grid import is_short_axis, thick_axes
+from cardiacmotion.imaging.grid import is_short_axis
 from cardiacmotion.imaging.scales import ScaleSpace
+from cardiacmotion.motion.folds import unfold
+from cardiacmotion.motion.motion import Motion
 from cardiacmotion.parallel import together
-from cardiacmotion.registration.basis import WallBasis, WallMotion
+from cardiacmotion.registration.basis import WallBasis, WallMotion, displace
 from cardiacmotion.registration.beam_width import speckle_depths
 from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.registration.energies.blood_hull import BloodHull
-from cardiacmotion.registration.energies.contour_distance import ContourDistance
 from cardiacmotion.registration.energies.energy import Term
 from cardiacmotion.registration.energies.ring_rotation import RingRotation
 from cardiacmotion.registration.energies.similarity import Similarity
-from cardiacmotion.registration.energies.track_distance import TrackDistance
+from cardiacmotion.registration.energies.sparsity import Sparsity
 from cardiacmotion.registration.estimate import Estimate
-from cardiacmotion.registration.extension import extend
-from cardiacmotion.registration.objective import landmark_terms, priors, search_terms, smoothness, track_terms
+from cardiacmotion.registration.extension import extend, motion_grid
+from cardiacmotion.registration.objective import (
+    contour_terms,
+    landmark_terms,
+    priors,
+    search_terms,
+    smoothness,
+    track_terms,
+)
 from cardiacmotion.registration.parameters import PyramidLevel, Weights, parameters_for
-from cardiacmotion.registration.plane_extension import extend_in_plane
 from cardiacmotion.registration.samples import MovingSamples
 from cardiacmotion.registration.search import search_contractions
 from cardiacmotion.registration.solver import minimise
 from cardiacmotion.registration.tracks import Tracks
 
 STEPS_IN_ITERATION = 5
-KEPT = 0.1
-"""The weight of the motion through a stack's slices, against that of contours that are drawn on them."""
 PLANE_NEIGHBOURS = 2.0
 """The weight of neighbouring frames in a plane, against that of each frame with the outlined one."""
 STEPS_TO_TRACKS, STEPS_TO_EXACT_TRACKS = 20, 6
@@ -54,13 +58,12 @@ class Fit:
     ) -> None:
         """`contours` are what the user drew on other frames."""
         self.wall, self.views, self.cycle, self.hinges, self.contours = wall, views, cycle, hinges, contours
-        self.parameters = parameters_for(views)
+        self.parameters = parameters_for(views[0].modality, [view.kind for view in views])
         self._turning: RingRotation | None = None
 
     @cached_property
     def basis(self) -> WallBasis:
-        spacing_mm = self.parameters.node_spacing_mm * self.wall.size
-        return WallBasis(self.wall, Wendland.covering(self.wall.ellipsoid, spacing_mm))
+        return WallBasis.with_nodes(self.wall, self.parameters.node_spacing_mm)
 
     @cached_property
     def searched(self) -> WallMotion:
@@ -83,6 +86,7 @@ class Fit:
         across, along = self.parameters.tracks_alone
         weights = replace(self.parameters.weights, tracks_across=across, tracks_along=along)
         terms = [*track_terms(self.basis, tracks, self.cycle, weights), *self._priors]
+        terms += [Sparsity(self.basis, self.cycle.frames, weights.sparsity)] if weights.sparsity else []
         if start is None:
             return self._minimise(
                 terms, WallMotion.still(self.basis, self.cycle.frames), weights, 1, STEPS_TO_EXACT_TRACKS
@@ -109,22 +113,15 @@ class Fit:
 
         A reader who differs from the images would on the next frame too, so the change fades and leaves no spike.
         """
-        weights, grid, drawn = self.parameters.weights, self.views[0].grid, np.unique(contours.frames)
-        others = [*others, ContourDistance(self.basis, contours, weights.contours)]
-        if thick_axes(grid).any():  # contours on slices say little of the motion through them, which is therefore kept
-            points = fitted.move(self.wall.points_lps(*self.wall.ellipsoid.scatter(100), np.array(0.5)))
-            kept = Tracks.along_one(points, grid.slice_normal)
-            others.append(
-                TrackDistance(self.basis, kept, self.cycle.reference, across=KEPT * weights.contours, along=0)
-            )
+        weights, drawn = self.parameters.weights, np.unique(contours.frames)
+        others = [*others, *contour_terms(fitted, contours, self.views[0].grid, self.cycle.reference, weights)]
         again = self._coarse_to_fine(fitted, self.parameters.refinement[-1:], others, weights, pairs, clarity)
         change = self.cycle.spread(drawn, (again.coefficients - fitted.coefficients)[drawn])
         return WallMotion(self.basis, fitted.coefficients + change)
 
     def estimate(self, fitted: WallMotion, clarity: Array | None = None) -> Estimate:
-        if self.views[0].grid.is_plane:
-            return Estimate(extend_in_plane(fitted, self.cycle.reference))
-        motion = extend(fitted, self.cycle.reference)
+        grid = motion_grid(self.wall)
+        motion = unfold(Motion(grid, extend(fitted, grid), self.cycle.reference))
         return Estimate(motion, clarity, twist_error_degrees=self._turning.error_degrees if self._turning else np.inf)
 
     def _coarse_to_fine(
@@ -151,7 +148,9 @@ class Fit:
             ]
             if level.speckle and self.cycle.frames >= FEWEST_FRAMES:
                 compared.insert(0, partial(_similarity, fitted, self.views[0], level.speckle, clarity, weights.speckle))
-            fitted = self._minimise([*together(*compared), *others], fitted, weights, level.iterations)
+            fitted = self._minimise(
+                [*together(*compared), *others], fitted, weights, level.iterations, settled_mm=level.settled_mm
+            )
         return fitted
 
     def _beside_images(self, basis: WallBasis, weights: Weights) -> list[Term]:
@@ -168,9 +167,18 @@ class Fit:
         weights: Weights,
         iterations: int,
         steps: int = STEPS_IN_ITERATION,
+        settled_mm: float = 0,
     ) -> WallMotion:
         terms = [*terms, smoothness(start, self.cycle, weights)]
-        found = minimise(terms, start.coefficients, self.cycle.reference, iterations=iterations, steps=steps)
+        design = start.basis(self.wall.points_lps(*self.wall.ellipsoid.scatter(100), np.array([0.0, 1.0])))
+
+        def unsettled(change: Array) -> float:
+            moved_mm = np.sqrt(np.square(displace(change, design)).sum(axis=1).mean(axis=1)).max() / self.wall.size
+            return float(np.interp(moved_mm, [settled_mm, 1.1 * settled_mm], [0, 1]))
+
+        found = minimise(
+            terms, start.coefficients, self.cycle.reference, iterations=iterations, steps=steps, unsettled=unsettled
+        )
         return WallMotion(start.basis, found)
 
 

@@ -3,19 +3,23 @@
 import numpy as np
 
 from cardiacmotion.imaging.cycle import FEWEST_FRAMES, Cycle
-from cardiacmotion.imaging.grid import Grid
+from cardiacmotion.imaging.grid import Grid, thick_axes
 from cardiacmotion.registration.basis import WallBasis, WallMotion
+from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.registration.deformation import MaterialPoints, Tissue
+from cardiacmotion.registration.energies.contour_distance import ContourDistance
 from cardiacmotion.registration.energies.energy import Term
 from cardiacmotion.registration.energies.evenness import Evenness
 from cardiacmotion.registration.energies.incompressibility import Incompressibility
 from cardiacmotion.registration.energies.shear import Shear
 from cardiacmotion.registration.energies.smoothness import Smoothness
-from cardiacmotion.registration.energies.sparsity import Sparsity
 from cardiacmotion.registration.energies.track_distance import TrackDistance
 from cardiacmotion.registration.parameters import Weights
 from cardiacmotion.registration.sampling import NODES, WallLines
 from cardiacmotion.registration.tracks import Tracks
+
+KEPT = 0.1
+"""The weight of the motion through a stack's slices, against that of contours that are drawn on them."""
 
 
 def priors(basis: WallBasis, cycle: Cycle, weights: Weights) -> list[Term]:
@@ -26,10 +30,7 @@ def priors(basis: WallBasis, cycle: Cycle, weights: Weights) -> list[Term]:
         (Shear, weights.shear),
         (Evenness, weights.evenness),
     )
-    return [
-        Tissue(points, [energy(points, weight) for energy, weight in tissue if weight]),
-        *([Sparsity(basis, cycle.frames, weights.sparsity)] if weights.sparsity else []),
-    ]
+    return [Tissue(points, [energy(points, weight) for energy, weight in tissue if weight])]
 
 
 def smoothness(start: WallMotion, cycle: Cycle, weights: Weights) -> Term:
@@ -48,6 +49,19 @@ def track_terms(basis: WallBasis, tracks: Tracks | None, cycle: Cycle, weights: 
     if tracks is None:
         return []
     return [TrackDistance(basis, tracks, cycle.reference, across=weights.tracks_across, along=weights.tracks_along)]
+
+
+def contour_terms(
+    fitted: WallMotion, contours: ContourPoints, images: Grid, reference: int, weights: Weights
+) -> list[Term]:
+    """Contours on slices say little of the motion through them, which is therefore kept as it was `fitted`."""
+    basis, wall = fitted.basis, fitted.basis.wall
+    terms: list[Term] = [ContourDistance(basis, contours, weights.contours)]
+    if thick_axes(images).any():
+        points = fitted.move(wall.points_lps(*wall.ellipsoid.scatter(100), np.array(0.5)))
+        kept = Tracks.along_one(points, images.slice_normal)
+        terms.append(TrackDistance(basis, kept, reference, across=KEPT * weights.contours, along=0))
+    return terms
 
 
 def landmark_terms(basis: WallBasis, hinges: Tracks | None, cycle: Cycle, weights: Weights) -> list[Term]:

@@ -6,8 +6,6 @@ Lengths are for an adult's ventricle. Weights are those of the energies' formula
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cardiacmotion.imaging.scales import ScaleSpace
-
 
 @dataclass(frozen=True, kw_only=True)
 class PyramidLevel:
@@ -38,6 +36,8 @@ class PyramidLevel:
     speckle: "PyramidLevel | None" = None
     """A finer scale that is fitted beside it, between neighbouring frames, if the clip has enough."""
     iterations: int = 6
+    settled_mm: float = 0
+    """The level ends sooner once an iteration moves the wall less than this on every frame, as a root mean square."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +63,7 @@ class Weights:
     """For the functions that are constant, linear and quadratic in depth."""
     acceleration: float
     sparsity: float = 0
+    """It acts only on the dense field through the tracks, as in the echo paper."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +126,7 @@ ECHO = FitParameters(
         global_smoothness=0.3,
         local_smoothness=(5, 4, 25),
         acceleration=10,
+        sparsity=0.01,
     ),
     node_spacing_mm=15,
     tracks_alone=(2e4, 2e3),
@@ -151,8 +153,6 @@ EDGES = FitParameters(
     weights=Weights(
         similarity=1.7e3,
         long_axis_similarity=350,
-        tracks_across=2,
-        tracks_along=2,
         hinges=800,
         apex=20,
         rotation=3e3,
@@ -164,14 +164,20 @@ EDGES = FitParameters(
         global_smoothness=0.4,
         local_smoothness=(6, 0.6, 33),
         acceleration=3,
-        sparsity=0.01,
     ),
     node_spacing_mm=15,
 )
 """A wall with no texture, as in cine."""
 
-WHOLE_EXAM = replace(EDGES, weights=replace(EDGES.weights, incompressibility=1.7e5, shear=1.2e3, contours=6e5))
-"""With long-axis views. They measure the wall's length, so its volume can be trusted to show its thickness."""
+WHOLE_EXAM = replace(
+    EDGES,
+    refinement=(replace(EDGES.refinement[0], iterations=12, settled_mm=0.25),),
+    weights=replace(EDGES.weights, incompressibility=1.7e5, shear=1.2e3, contours=6e5),
+)
+"""With long-axis views. They measure the wall's length, so its volume can be trusted to show its thickness.
+
+Clean images settle in three or four iterations, and a real exam in about ten.
+"""
 
 THIN_CT = replace(
     WHOLE_EXAM,
@@ -220,11 +226,10 @@ APICAL = FitParameters(
 """One plane. Edges carry most of the motion, and volume is held loosely, since tissue passes through the plane."""
 
 
-def parameters_for(views: Sequence[ScaleSpace]) -> FitParameters:
-    if views[0].grid.is_plane:
+def parameters_for(modality: str, kinds: Sequence[str]) -> FitParameters:
+    """Of an exam whose views are of these kinds."""
+    if kinds[0] == "plane":
         return APICAL
-    if views[0].textured:
-        return ECHO
-    if views[0].thin_ct:
-        return THIN_CT
-    return WHOLE_EXAM if len(views) > 1 else EDGES
+    if kinds[0] == "volume" and modality != "cine":
+        return ECHO if modality == "echo" else THIN_CT
+    return WHOLE_EXAM if len(kinds) > 1 else EDGES

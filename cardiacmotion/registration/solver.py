@@ -1,28 +1,44 @@
 """Minimises a sum of energies over every frame's coefficients at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import attrgetter, methodcaller
 
 import numpy as np
 from scipy import linalg, optimize
+from scipy.linalg import lapack
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.parallel import threaded_map
+from cardiacmotion.parallel import threaded_map, threaded_product
 from cardiacmotion.registration.energies.energy import Energy, Hessian, Term
 
 SLOW_MODES = 30
 
 
-def minimise(terms: Sequence[Term], start: Array, reference: int, *, iterations: int, steps: int) -> Array:
-    """Gauss-Newton `iterations` on the terms' sum, each of some L-BFGS `steps`. The first term is the main evidence."""
-    coefficients, solver = start, None
+def minimise(
+    terms: Sequence[Term],
+    start: Array,
+    reference: int,
+    *,
+    iterations: int,
+    steps: int,
+    unsettled: Callable[[Array], float] = lambda _: 1,
+) -> Array:
+    """Gauss-Newton `iterations` on the terms' sum, each of some L-BFGS `steps`. The first term is the main evidence.
+
+    From one iteration's change, `unsettled` gives the share of the next that is taken. At 0 the fit ends, and since it
+    falls to that gradually, nearly equal inputs give nearly equal fits.
+    """
+    coefficients, solver, share = start, None, 1.0
     for _ in range(iterations):
         energies = threaded_map(methodcaller("linearise", coefficients), terms)
         if solver is None:
             main, *others = threaded_map(attrgetter("hessian"), energies)
             solver = Solver(main, others, reference)
-        coefficients = solver.minimise(energies, coefficients, steps)
+        change = share * (solver.minimise(energies, coefficients, steps) - coefficients)
+        coefficients = coefficients + change
+        if not (share := unsettled(change)):
+            break
     return coefficients
 
 
@@ -51,11 +67,13 @@ class Solver:
         ]
         total = reduce(np.add, typical, np.zeros(1))
         total[np.diag_indices_from(total)] += 1e-6 * np.trace(total) / len(total)
-        self._space = linalg.eigh(typical[0], total, check_finite=False)[1].astype(np.float32)
-        diagonal = sum(
-            np.outer(((time @ self._time) * self._time).sum(0), ((space @ self._space) * self._space).sum(0))
-            for time, space in parts
-        )
+        self._space = _diagonalising(total, None if _is_plain(main) else typical[0])
+
+        def diagonal_of(part: tuple[Array, Array]) -> Array:
+            time, space = part
+            return np.outer(((time @ self._time) * self._time).sum(0), ((space @ self._space) * self._space).sum(0))
+
+        diagonal = sum(threaded_map(diagonal_of, parts))
         self._scale = 1 / np.sqrt(np.maximum(diagonal, 1e-3))
 
     def minimise(self, energies: Sequence[Energy], start: Array, steps: int) -> Array:
@@ -78,15 +96,21 @@ class Solver:
         return unpack(found.x)
 
 
+def _diagonalising(total: Array, main: Array | None) -> Array:
+    """V with V' total V = I, and with V' main V diagonal if there is one. That takes most of the time."""
+    whitening = lapack.dtrtri(linalg.cholesky(total, check_finite=False))[0]
+    if main is None:
+        return whitening.astype(np.float32)
+    whitened = threaded_product(whitening.T, threaded_product(main, whitening)).astype(np.float32)
+    return whitening.astype(np.float32) @ linalg.eigh(whitened, driver="evd", check_finite=False)[1]
+
+
+def _is_plain(hessian: Hessian) -> bool:
+    """Whether it ties no frame to another, and weighs all alike."""
+    return np.array_equal(hessian.time, np.eye(len(hessian.time)))
+
+
 def _merged(hessians: Sequence[Hessian]) -> list[Hessian]:
-    """Those that tie no frame to another, and weigh all alike, as one."""
-    identity = np.eye(len(hessians[0].time))
-    plain = [part for part in hessians if np.array_equal(part.time, identity)]
-    return (
-        [
-            *(part for part in hessians if part not in plain),
-            Hessian(identity, reduce(np.add, [part.space for part in plain])),
-        ]
-        if plain
-        else list(hessians)
-    )
+    """With the plain ones as one."""
+    plain, others = [part for part in hessians if _is_plain(part)], [part for part in hessians if not _is_plain(part)]
+    return [*others, Hessian(plain[0].time, reduce(np.add, [part.space for part in plain]))] if plain else others

@@ -289,7 +289,7 @@ class StudyLogic:
             if node and frame is not None:
                 by_frame[frame] = node
         arguments = {
-            "result": self.getResult(group),
+            "stored": group.record.GetText(),
             "through": {t: placed for t, node in clicked.items() if (placed := read_points_node(node))},
             "planes": np.array(group.note("cuts")[1:]) if views.fitted_views(group) else [],
             "labels_at": {t: read_labels_node(node, f"the outline of frame {t}") for t, node in drawn.items()},

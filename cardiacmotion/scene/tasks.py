@@ -21,7 +21,7 @@ from cardiacmotion.progress import Progress, silent
 from cardiacmotion.registration.constraints import ContourPoints
 from cardiacmotion.registration.correction import drag
 from cardiacmotion.study.loop_planes import usual_cuts
-from cardiacmotion.study.result import Result
+from cardiacmotion.study.storage import result_from_text
 
 ON_PLANE_MM = 0.05
 
@@ -34,11 +34,12 @@ def opened(result: ResultInput) -> Content:
     return content_of(as_result(result))
 
 
-def corrected(result: Result, through: dict[int, NamedPoints], planes: Sequence[Array], **arguments: Any) -> Content:
+def corrected(stored: str, through: dict[int, NamedPoints], planes: Sequence[Array], **arguments: Any) -> Content:
     """`planes` are the corners of the long-axis views as they are shown, which is in line with the stack.
 
     `correct` takes a point as clicked on a slice, and moves it with that slice. One on such a view must stay.
     """
+    result = result_from_text(stored)
 
     def as_on_a_slice(point: Array) -> Array:
         normals = [np.cross(*(corners[1:] - corners[0])) for corners in planes]

@@ -113,26 +113,32 @@ def _correlate(images: Array, patches: Array) -> Array:
 def _best_path(scores: Array, cycle: Cycle) -> Array:
     """Viterbi's path through scores (frames, rows, columns) from the middle of the reference."""
     middle, weight = (np.array(scores.shape[1:]) - 1) // 2, JUMP_COST * (cycle.frames / USUAL_FRAMES) ** 2
-    rows, columns = (weight * np.square(np.arange(size) - np.arange(size)[:, None]) for size in scores.shape[1:])
+    rows, columns = (weight * np.square(np.arange(n) - np.arange(n)[:, None], dtype="f4") for n in scores.shape[1:])
     path, order = np.tile(middle, (cycle.frames, 1)), cycle.outwards()
     for run in [order[0] + order[1][::-1]] if cycle.closed else order:
         totals = [-(rows[middle[0]][:, None] + columns[middle[1]])]
         for frame in run:
-            here = totals[-1] + scores[frame]
-            totals[-1:] = [here, ((here[None] - rows[..., None]).max(axis=1)[:, None] - columns).max(axis=2)]
+            here = np.add(totals[-1], scores[frame], dtype=np.float32)
+            totals[-1:] = [here, _best_jump(_best_jump(here, rows), columns)]
         after, pull = middle, float(cycle.closed)
         for frame, total in zip(run[::-1], totals[-2::-1], strict=True):
             path[frame] = after = np.unravel_index(
                 (total - pull * (rows[after[0]][:, None] + columns[after[1]])).argmax(), total.shape
             )
             pull = 1.0
-    places = np.array([peak_between(score, at) for score, at in zip(scores, path, strict=True)]) - middle
+    places = _peaks_between(scores, path) - middle
     places[cycle.reference] = 0
     return places
 
 
-def peak_between(scores: Array, at: Array) -> Array:
-    """The top of a parabola through a pixel and its neighbours, along each axis, within one pixel."""
-    near = np.pad(scores, 1, "edge")[at[0] : at[0] + 3, at[1] : at[1] + 3]
-    before, here, after = np.stack([near[:, 1], near[1]], axis=1)
-    return at + np.clip((after - before) / np.maximum(2 * (2 * here - before - after), 1e-6), -1, 1)
+def _best_jump(totals: Array, costs: Array) -> Array:
+    """The greatest of totals[from, n] - costs[from, to], as (n, to)."""
+    return (totals[:, :, None] - costs[:, None]).max(axis=0)
+
+
+def _peaks_between(scores: Array, path: Array) -> Array:
+    """On each frame, the top of a parabola through a pixel and its neighbours, along each axis, within one pixel."""
+    near = np.clip(path[:, None] + np.multiply.outer([-1, 0, 1], np.eye(2, dtype=int))[:, None], 0, None)
+    near = np.minimum(near, np.array(scores.shape[1:]) - 1)
+    before, here, after = scores[np.arange(len(path))[:, None], near[..., 0], near[..., 1]]
+    return path + np.clip((after - before) / np.maximum(2 * (2 * here - before - after), 1e-6), -1, 1)

@@ -4,6 +4,7 @@ import numpy as np
 
 from cardiacmotion.anatomy.mesh import LAYERS, cell_centres, cell_edges, local_directions
 from cardiacmotion.arrays import Array, dot, length, perpendicular, unit
+from cardiacmotion.parallel import threaded_map
 
 COMPONENTS = ("radial", "circumferential", "longitudinal", "area")
 CIRCUMFERENTIAL, LONGITUDINAL = COMPONENTS.index("circumferential"), COMPONENTS.index("longitudinal")
@@ -12,9 +13,10 @@ CONTRACTION = np.array([1, -1, -1, -1])
 SIMPSON = np.array([1, 4, 1]) / 6
 
 
-def cell_strain(nodes_lps: Array, ed_frame: int, definition: str, layer: str, sheared: bool = True) -> Array:
-    """(frames, levels, angles, 4 components): `layer_strain` in one layer."""
-    return in_layer(layer_strain(nodes_lps, ed_frame, definition, sheared), layer)
+def mid_wall_strain(nodes_lps: Array, ed_frame: int) -> Array:
+    """(frames, levels, angles, 4 components): the engineering strain of `layer_strain` in its middle layer alone."""
+    inner, outer = (cell_centres(nodes_lps[:, layer]) for layer in (0, 2))
+    return _strain(nodes_lps[:, 1], outer - inner, ed_frame, "engineering", sheared=False)
 
 
 def in_layer(strain: Array, layer: str) -> Array:
@@ -29,10 +31,16 @@ def layer_strain(nodes_lps: Array, ed_frame: int, definition: str, sheared: bool
     images cannot show that the layers are `sheared`, radial strain is the thickening straight across them.
     """
     inner, middle, outer = np.moveaxis(cell_centres(nodes_lps), 1, 0)
-    across = np.stack([middle - inner, outer - inner, outer - middle], axis=1)
+    across = middle - inner, outer - inner, outer - middle
+    return np.stack(
+        threaded_map(lambda n: _strain(nodes_lps[:, n], across[n], ed_frame, definition, sheared), range(3)), 1
+    )
+
+
+def _strain(nodes_lps: Array, across: Array, ed_frame: int, definition: str, sheared: bool) -> Array:
+    """Of one layer, from its nodes and the vectors `across` the wall at its cells."""
     edges = np.stack([across, *cell_edges(nodes_lps)], axis=-2)
-    directions = np.stack([local_directions(nodes) for nodes in nodes_lps[ed_frame]])
-    stretched = (directions @ np.linalg.inv(edges[ed_frame])) @ edges
+    stretched = (local_directions(nodes_lps[ed_frame]) @ np.linalg.inv(edges[ed_frame])) @ edges
     if not sheared:
         normals = unit(np.cross(stretched[..., 1, :], stretched[..., 2, :]))
         stretched[..., 0, :] -= perpendicular(stretched[..., 0, :], normals)

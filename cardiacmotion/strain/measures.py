@@ -44,6 +44,8 @@ class Evidence:
 
     quality: Array
     """(frames, levels, angles)"""
+    clarity: Array | None = None
+    """(levels, angles): the factor of `quality` that is 0 where clutter hides the wall. Before 0.8, none was kept."""
     times_ms: Array | None
     closed: bool
     textured: bool

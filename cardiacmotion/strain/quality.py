@@ -5,15 +5,16 @@ from scipy import ndimage
 
 from cardiacmotion.anatomy.mesh import cell_centres
 from cardiacmotion.anatomy.outline import Outline
+from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.imaging.cycle import Cycle
 from cardiacmotion.imaging.modality import Modality
 from cardiacmotion.imaging.scales import ScaleSpace
-from cardiacmotion.imaging.view import View
+from cardiacmotion.imaging.view import Exam, View
 from cardiacmotion.motion.motion import Motion
-from cardiacmotion.parallel import threaded_map
+from cardiacmotion.parallel import threaded_map, together
 from cardiacmotion.strain.agreement import BorderPairs
-from cardiacmotion.strain.deformation import cell_strain
+from cardiacmotion.strain.deformation import mid_wall_strain
 
 MARGINS_MM = (1.5, 3.0)
 DEPTHS = np.linspace(0, 1, 7)
@@ -24,6 +25,17 @@ GREATEST_STRETCHES = (3.0, 2.0, 2.0)
 """Radial, circumferential and longitudinal, either way. A healthy wall's are about 1.5, 1.25 and 1.2."""
 CHANCE_IN_PLANE = 0.3
 """A plane has so few samples that a fit to noise reaches this correlation, which therefore counts as 0."""
+
+
+def wall_quality(
+    motion: Motion, ventricle: Ventricle, exam: Exam, images: ScaleSpace, cycle: Cycle, speckled: bool
+) -> Array:
+    """(frames, levels, angles), from 0 to 1. `images` are those of the exam's outlined view, which is in line."""
+    within, on_borders = together(
+        lambda: tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images, cycle, speckled),
+        lambda: border_quality(ventricle.outline, motion, exam.outlined, exam.modality),
+    )
+    return (within * on_borders).astype(np.float32)
 
 
 def tracking_quality(nodes_lps: Array, images: ScaleSpace, cycle: Cycle, speckled: bool) -> Array:
@@ -65,7 +77,7 @@ def border_quality(outline: Outline, motion: Motion, view: View, modality: Modal
 
 def _possible(nodes_lps: Array, reference: int) -> Array:
     """(levels, angles): false where, on any frame, a patch of wall has stretched or shrunk as no muscle can."""
-    stretches = 1 + cell_strain(nodes_lps, reference, "engineering", "mid-wall", sheared=False)[..., :3] / 100
+    stretches = 1 + mid_wall_strain(nodes_lps, reference)[..., :3] / 100
     patches = ndimage.uniform_filter(stretches, WINDOW_CELLS, mode=("nearest", "wrap"), axes=(1, 2))
     return ((patches < GREATEST_STRETCHES) & (patches * GREATEST_STRETCHES > 1)).all(axis=(0, 3))
 

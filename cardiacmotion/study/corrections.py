@@ -3,26 +3,30 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cardiacmotion import __version__
-from cardiacmotion.anatomy.apical import revolved_wall
 from cardiacmotion.anatomy.breath_holds import align_outline
 from cardiacmotion.anatomy.mesh import build_mesh
 from cardiacmotion.anatomy.outline import WALL, Outline
 from cardiacmotion.anatomy.ventricle import Ventricle
-from cardiacmotion.anatomy.wall import fit_wall
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.cycle import Cycle
 from cardiacmotion.imaging.grid import Volume, thick_axes
 from cardiacmotion.imaging.magnification import refusing_at_true_size
 from cardiacmotion.io.markups import NamedPoints
+from cardiacmotion.motion.folds import unfold
 from cardiacmotion.motion.motion import Motion
+from cardiacmotion.parallel import together
 from cardiacmotion.polyaffine.projection import project
+from cardiacmotion.registration.amendment import amend
 from cardiacmotion.registration.constraints import ENDOCARDIUM, EPICARDIUM, ContourPoints
 from cardiacmotion.registration.correction import MET_MM, Surfaces, drag, meet_constraints
 from cardiacmotion.registration.drawn_contours import corrected_points
+from cardiacmotion.registration.parameters import parameters_for
 from cardiacmotion.strain.measures import measure
-from cardiacmotion.study.refitting import refit
+from cardiacmotion.study.refitting import refit, requalified
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import snapshot_labels
 from cardiacmotion.study.subject import later_outline
@@ -77,26 +81,18 @@ def _correct_adult(found: Result, outlines: dict[int, Volume], points: list[tupl
             contours = contours[~_superseded(contours, new)] + new
     frames = {*outlines, *(frame for frame, _ in points)}
     note = f"The user corrected frame {', '.join(map(str, sorted(frames)))}."
-    unmet = contours
-    if found.sequence is None or not found.settings.refine or not _differs(found, ventricle, contours):
-        note += " The tracking quality is still that of the first run."
+    corrected = replace(found, ventricle=ventricle, corrections=contours, outline_edits=edits)
+    redrawn = length(ventricle.mesh.nodes_lps - found.ventricle.mesh.nodes_lps).max() > MET_MM
+    if found.sequence is not None and found.settings.refine and (redrawn or found.evidence.clarity is None):
+        corrected = _through_contours(refit(corrected), contours.frames, fitted=True)
     else:
-        found = refit(found, ventricle, contours)
-        ventricle, motion = found.ventricle, found.motion
-        unmet = _unmet(contours, ventricle, motion)
-    if unmet:
-        motion = meet_constraints(motion, ventricle.outline, unmet, found.evidence.closed)
-    measures = measure(motion, ventricle, found.evidence, found.beat_settings, found.magnification)
-    labels_now = snapshot_labels(found.snapshots.frames, found.snapshots.corners_lps, ventricle, motion)
+        corrected = _through_contours(corrected, contours.frames if redrawn else [*map(found.place_of, frames)])
+        if found.sequence is None or found.evidence.clarity is None:
+            note += " The tracking quality is still that of the first run."
+        else:
+            corrected = requalified(corrected)
     return replace(
-        found,
-        ventricle=ventricle,
-        motion=motion,
-        measures=measures,
-        polyaffine=project(motion, ventricle, measures.ed_frame),
-        snapshots=replace(found.snapshots, labels=labels_now),
-        corrections=contours,
-        outline_edits=edits,
+        _measured(corrected),
         corrected_frames=tuple(sorted({*found.corrected_frames, *frames})),
         notes=(*found.notes, note),
         beats=(),
@@ -104,22 +100,46 @@ def _correct_adult(found: Result, outlines: dict[int, Volume], points: list[tupl
     )
 
 
+def _through_contours(found: Result, places: ArrayLike, fitted: bool = False) -> Result:
+    """With a motion that meets the corrections on some frames, to which it may have been `fitted` already.
+
+    The change fades over the neighbouring frames, and spares the reference and the other corrected ones.
+    """
+    motion, ventricle, drawn = found.motion, found.ventricle, np.unique(found.corrections.frames)
+    misses = length(Surfaces(ventricle.outline).all_misses(motion, found.corrections)[1])
+    missed = np.intersect1d(found.corrections.frames[misses > MET_MM], places).astype(int)
+    if not len(missed):
+        return found
+    contours = found.corrections[np.isin(found.corrections.frames, missed)]
+    contours = replace(contours, frames=1 + np.searchsorted(missed, contours.frames))
+    few = Motion(motion.grid, motion.displacements[[motion.reference_frame, *missed]], 0)
+    if not fitted:
+        parameters = parameters_for(found.modality, [view["kind"] for view in found.views])
+        few = amend(few, ventricle.wall(), ventricle.grid, contours, parameters)
+    meet_constraints(few, ventricle.outline, _unmet(contours, ventricle, few))
+    changes = np.zeros((len(drawn), *few.displacements.shape[1:]), np.float32)
+    changes[np.isin(drawn, missed)] = few.displacements[1:] - motion.displacements[missed]
+    moved = Cycle(len(motion), motion.reference_frame, found.evidence.closed).spread(drawn, changes)
+    moved += motion.displacements
+    return replace(found, motion=unfold(replace(motion, displacements=moved)))
+
+
+def _measured(found: Result) -> Result:
+    """With all that follows from its motion."""
+    motion, ventricle, kept = found.motion, found.ventricle, found.snapshots
+    measures = measure(motion, ventricle, found.evidence, found.beat_settings, found.magnification)
+    polyaffine, labels = together(
+        lambda: project(motion, ventricle, measures.ed_frame),
+        lambda: snapshot_labels(kept.frames, kept.corners_lps, ventricle, motion),
+    )
+    return replace(found, measures=measures, polyaffine=polyaffine, snapshots=replace(kept, labels=labels))
+
+
 def _unmet(contours: ContourPoints, ventricle: Ventricle, motion: Motion) -> ContourPoints:
     """Clicks, which must be met exactly, and any outline that the fit misses by more than its voxels' roughness."""
-    surfaces, unmet = Surfaces(ventricle.outline), ~contours.outlined
-    for frame in np.unique(contours.frames):
-        own = contours.frames == frame
-        misses = length(surfaces.misses(motion, frame, contours[own])[1])
-        unmet[own] |= misses.mean() > ROUGHNESS * np.median(ventricle.grid.spacing_mm)
-    return contours[unmet]
-
-
-def _differs(found: Result, ventricle: Ventricle, contours: ContourPoints) -> bool:
-    """Whether the outline or any contour asks for something that the result does not have already."""
-    surfaces = Surfaces(ventricle.outline)
-    misses = (surfaces.misses(found.motion, t, contours[contours.frames == t])[1] for t in np.unique(contours.frames))
-    moved = length(ventricle.mesh.nodes_lps - found.ventricle.mesh.nodes_lps).max()
-    return bool(moved > MET_MM or any(length(miss).max() > MET_MM for miss in misses))
+    misses = length(Surfaces(ventricle.outline).all_misses(motion, contours)[1])
+    means = np.bincount(contours.frames, misses)[contours.frames] / np.bincount(contours.frames)[contours.frames]
+    return contours[~contours.outlined | (means > ROUGHNESS * np.median(ventricle.grid.spacing_mm))]
 
 
 def _cut_alike(new: Outline, old: Outline) -> Outline:
@@ -138,8 +158,7 @@ def _cut_alike(new: Outline, old: Outline) -> Outline:
 
 def _with_outline(ventricle: Ventricle, outline: Outline) -> Ventricle:
     """The mesh moves by as much as the fitted wall does, so an outline that has not changed leaves it as it was."""
-    model = revolved_wall if ventricle.grid.is_plane else fit_wall
-    before, after = (build_mesh(model(labels, ventricle.axes)) for labels in (ventricle.outline, outline))
+    before, after = (build_mesh(one.wall()) for one in (ventricle, replace(ventricle, outline=outline)))
     nodes = ventricle.mesh.nodes_lps + after.nodes_lps - before.nodes_lps
     drawn = np.where(before.drawn == after.drawn, ventricle.mesh.drawn, after.drawn)
     return replace(ventricle, outline=outline, mesh=replace(ventricle.mesh, nodes_lps=nodes, drawn=drawn))

@@ -21,7 +21,7 @@ from cardiacmotion.registration.persistence import annulus_hidden, speckle_lasts
 from cardiacmotion.settings import Settings, TrackSettings
 from cardiacmotion.strain.curves import drawn_shares
 from cardiacmotion.strain.measures import Evidence, measure
-from cardiacmotion.strain.quality import border_quality, tracking_quality
+from cardiacmotion.strain.quality import wall_quality
 from cardiacmotion.study.beats import find_beats
 from cardiacmotion.study.estimation import estimate_motion, prepare_fit
 from cardiacmotion.study.frame_checks import check_frame_order, check_slices_in_step, is_one_beat
@@ -105,15 +105,10 @@ def analyse_beat(
     progress("Measuring strain", 0.85)
     motion, ventricle = estimate.motion, replace(ventricle, mesh=estimate.mesh or ventricle.mesh)
     speckled = speckle_lasts(images, subject.wall)
-    quality, on_borders = together(
-        lambda: tracking_quality(motion.trajectories(ventricle.mesh.nodes_lps), images, cycle, speckled),
-        lambda: border_quality(ventricle.outline, motion, aligned.outlined, exam.modality),
-    )
-    quality *= on_borders
-    if estimate.clarity is not None:
-        quality *= estimate.clarity
+    clarity = np.ones(ventricle.mesh.segments.shape) if estimate.clarity is None else estimate.clarity
     evidence = Evidence(
-        quality=quality.astype(np.float32),
+        quality=wall_quality(motion, ventricle, aligned, images, cycle, speckled) * clarity.astype(np.float32),
+        clarity=clarity.astype(np.float32),
         times_ms=exam.outlined.times_ms,
         closed=cycle.closed,
         textured=speckled,

@@ -1,22 +1,21 @@
-"""Fits a finished result again, to its images and to what the user has drawn since."""
+"""Gives a finished result its images again, to judge a corrected motion by, or to fit a new outline to."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from cardiacmotion.anatomy.apical import revolved_wall
 from cardiacmotion.anatomy.mesh import build_mesh
 from cardiacmotion.anatomy.outline import CAVITY, WALL
-from cardiacmotion.anatomy.ventricle import Ventricle
-from cardiacmotion.anatomy.wall import fit_wall
 from cardiacmotion.errors import InputError
+from cardiacmotion.imaging.cycle import Cycle
 from cardiacmotion.imaging.hounsfield import working_view
 from cardiacmotion.imaging.magnification import scaled_view
-from cardiacmotion.imaging.modality import decide_modality
+from cardiacmotion.imaging.modality import Modality, decide_modality
 from cardiacmotion.imaging.overlays import without_overlays
+from cardiacmotion.imaging.scales import ScaleSpace
 from cardiacmotion.imaging.view import Exam, View
 from cardiacmotion.progress import silent
-from cardiacmotion.registration.constraints import ContourPoints
+from cardiacmotion.strain.quality import wall_quality
 from cardiacmotion.study.pipeline import analyse_beat
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import snapshot_images, snapshot_points
@@ -53,15 +52,27 @@ def as_fitted(found: Result, view: View) -> View:
     return working_view(view, found.ventricle.outline.labels.nonzero_lps())
 
 
-def refit(found: Result, ventricle: Ventricle, contours: ContourPoints) -> Result:
-    """As the first run would have been with this outline and these contours. `found` is magnified, with images."""
+def requalified(found: Result) -> Result:
+    """With the tracking quality of its present motion. `found` is magnified, with images and their clarity."""
+    evidence, outline, motion = found.evidence, found.ventricle.outline, found.motion
+    view, modality = _fitted_view(found)
+    exam, cycle = Exam((view.aligned(),), modality), Cycle(len(motion), motion.reference_frame, evidence.closed)
+    images = ScaleSpace(exam.outlined, modality, cycle.reference, *map(outline.points_lps, (CAVITY, WALL)))
+    quality = wall_quality(motion, found.ventricle, exam, images, cycle, evidence.textured)
+    return replace(found, evidence=replace(evidence, quality=quality * evidence.clarity))
+
+
+def _fitted_view(found: Result) -> tuple[View, Modality]:
     assert found.sequence is not None
-    view = as_fitted(found, replace(found.sequence, shifts=ventricle.shifts))
-    outline, axes = ventricle.outline, ventricle.axes
-    wall = (revolved_wall if view.kind == "plane" else fit_wall)(outline, axes)
-    modality = decide_modality(
-        view.frame(found.motion.reference_frame), [*map(outline.points_lps, (CAVITY, WALL))], found.modality
-    )
+    view = as_fitted(found, replace(found.sequence, shifts=found.ventricle.shifts))
+    layers = [*map(found.ventricle.outline.points_lps, (CAVITY, WALL))]
+    return view, decide_modality(view.frame(found.motion.reference_frame), layers, found.modality)
+
+
+def refit(found: Result) -> Result:
+    """As the first run would have been with its present outline and corrections. `found` is magnified, with images."""
+    (view, modality), ventricle = _fitted_view(found), found.ventricle
+    outline, axes, wall = ventricle.outline, ventricle.axes, ventricle.wall()
     view = replace(view, long_axes=view.long_axes if len(found.views) > 1 else ())
     shifts, planes, _ = join_planes(view, modality, outline, axes, ventricle.shifts)
     if len(planes) < len(found.views) - 1:
@@ -77,7 +88,7 @@ def refit(found: Result, ventricle: Ventricle, contours: ContourPoints) -> Resul
         ventricle=ventricle,
         wall=wall,
         notes=(),
-        contours=contours,
+        contours=found.corrections,
         thickness_assumed=found.evidence.thickness_assumed,
         magnification=found.magnification,
     )

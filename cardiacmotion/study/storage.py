@@ -59,6 +59,7 @@ def result_arrays(result: Result) -> dict[str, ArrayLike | None]:
         "mesh_drawn": ventricle.mesh.drawn,
         **(_polyaffine_arrays(result.polyaffine) if result.polyaffine else {}),
         "cell_quality": evidence.quality,
+        "cell_clarity": evidence.clarity,
         "cell_strain": measures.cells,
         "times_ms": evidence.times_ms,
         "closed": evidence.closed,
@@ -161,6 +162,7 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
             polyaffine=stored_polyaffine(arrays, measures.ed_frame),
             evidence=Evidence(
                 quality=arrays["cell_quality"],
+                clarity=arrays.get("cell_clarity"),
                 times_ms=arrays.get("times_ms"),
                 closed=bool(arrays["closed"]),
                 textured=bool(arrays["textured"]),

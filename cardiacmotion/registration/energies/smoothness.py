@@ -1,11 +1,10 @@
 """The motion is smooth over the wall and in time."""
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.imaging.cycle import USUAL_FRAMES, Cycle, laplacian
-from cardiacmotion.registration.basis import GLOBAL_COUNT, WallBasis
+from cardiacmotion.registration.basis import WallBasis
 from cardiacmotion.registration.energies.energy import Energy, Hessian
 
 OFF_COURSE, DELAYED = 4.0, 3.0
@@ -33,11 +32,7 @@ class Smoothness(Energy):
         acceleration: float,
         course: Array | None = None,
     ) -> None:
-        """`local` has a weight for each power of depth."""
-        blocks = [whole * np.diag(np.arange(GLOBAL_COUNT) > 0)]
-        if basis.local:
-            blocks += [weight * basis.local(basis.local.centres) for weight in local]
-        self._space = block_diag(*blocks) / basis.wall.size**2
+        self._space = basis.roughness(whole, local)
         rate = cycle.frames / USUAL_FRAMES
         second = laplacian(cycle.neighbours())[slice(None) if cycle.closed else slice(1, -1)]
         time = (np.eye(cycle.frames) - 1 / cycle.frames) / rate + acceleration * rate**3 * second.T @ second
