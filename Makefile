@@ -1,13 +1,22 @@
-PYTHON ?= python3
+# Slicer's Python, where it is installed: the scene's tests need it. The variable lets pyenv find it.
+PYTHON ?= $(shell PYENV_VERSION=3.12 python3.12 -c 'import sys; print(sys.executable)' 2>/dev/null || echo python3)
+LATEST_PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo demo-lowest test lint resolve benchmark docs extension test-slicer
+.PHONY: demo demo-lowest demo-latest test test-latest lint resolve benchmark docs extension test-slicer
 
 demo: .venv/installed-engine
 	$(BIN)/cardiacmotion demo --out out/demo
 
 demo-lowest: .venv-lowest/installed
 	NUMBA_CACHE_DIR=.venv-lowest/numba .venv-lowest/bin/cardiacmotion demo --out out/demo-lowest
+
+demo-latest: .venv-latest/installed
+	.venv-latest/bin/cardiacmotion demo --out out/demo-latest
+
+test-latest: .venv-latest/installed
+	.venv-latest/bin/python -m pip install --quiet --no-compile -e ".[cluster,meshes,test-tools]"
+	.venv-latest/bin/pytest -n 2 --dist loadfile
 
 test: .venv/installed-test
 	$(BIN)/python -m compileall -q cardiacmotion
@@ -41,11 +50,16 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".$(if $(filter engine,$*),,[$*])"
+	$(BIN)/python -m pip install --quiet $(if $(filter test,$*),--no-compile) -c constraints.txt -e ".$(if $(filter engine,$*),,[$*])"
 	touch $@
 
 .venv-lowest/installed: pyproject.toml
 	$(PYTHON) -m venv --clear .venv-lowest
 	$(PYTHON) Resources/lowest_versions.py > .venv-lowest/constraints.txt
 	.venv-lowest/bin/python -m pip install --quiet --no-compile -c .venv-lowest/constraints.txt -e .
+	touch $@
+
+.venv-latest/installed: pyproject.toml
+	$(LATEST_PYTHON) -m venv --clear .venv-latest
+	.venv-latest/bin/python -m pip install --quiet --no-compile -e .
 	touch $@

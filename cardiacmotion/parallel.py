@@ -5,15 +5,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from cardiacmotion.arrays import Array
-
-Item = TypeVar("Item")
-Value = TypeVar("Value")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 THREADS = min(int(os.environ.get("CARDIACMOTION_THREADS", CORES)), 8)  # each holds a frame's working arrays
@@ -29,7 +26,7 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-def threaded_map(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+def threaded_map[Item, Value](function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
     """`list(map(function, items))`, on all cores. The caller works too, so calls can nest, and idle cores join in."""
     given = list(items)
     values: list[Any] = [None] * len(given)

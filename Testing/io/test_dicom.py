@@ -117,6 +117,7 @@ def test_two_short_axis_stacks_are_not_guessed_between(tmp_path):
 
 
 def test_no_identifier_reaches_a_result_a_scene_or_the_log(pair, files, tmp_path, capfd):
+    pytest.importorskip("slicer")
     import zipfile
 
     from cardiacmotion.cli.main import main

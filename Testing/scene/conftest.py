@@ -1,5 +1,6 @@
 import pytest
-import slicer
+
+slicer = pytest.importorskip("slicer", reason="slicer-core is not installed; it has no build for Python 3.14 or later")
 
 from Testing import studies
 from Testing.host import desktop, pythonqt

@@ -10,11 +10,8 @@ import pytest
 import cardiacmotion
 from cardiacmotion.io.markups import read_point_list
 from cardiacmotion.io.reading import read_sequence
-from cardiacmotion.mrml.headless import headless_scene
-from cardiacmotion.mrml.nodes import groups_of
 from cardiacmotion.reports.contours import drawn_loops
 from cardiacmotion.reports.methods_paragraph import methods_paragraph
-from cardiacmotion.scene.atlas_logic import AtlasLogic
 from cardiacmotion.study.migrations import migrated
 from cardiacmotion.study.storage import RESULT, result_arrays
 from Testing.reports.pictures import enclosed
@@ -129,6 +126,11 @@ def test_each_folder_saves_again(stored, name):
 
 
 def test_a_scene(stored):
+    pytest.importorskip("slicer")
+    from cardiacmotion.mrml.headless import headless_scene
+    from cardiacmotion.mrml.nodes import groups_of
+    from cardiacmotion.scene.atlas_logic import AtlasLogic
+
     with headless_scene() as (scene, _):
         assert scene.ReadFromMRB(str(stored / "scene.mrb"), True)
         logic, (atlas,) = AtlasLogic(scene), groups_of(scene, "atlas")

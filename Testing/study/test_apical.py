@@ -176,6 +176,7 @@ def test_a_nrrd_list_of_planes(ends, from_ends, tmp_path):
 
 
 def test_the_command_writes_a_result_that_reopens(ends, from_ends, run, tmp_path):
+    pytest.importorskip("slicer")
     clip, labels = write_image(tmp_path / "clip.nii", ends[0]), write_image(tmp_path / "ed.nii", ends[1])
     assert run("track", clip, "--view", "2CH", "--labels", labels, "--scene", "--out", tmp_path / "out")[0] == 0
     result = cardiacmotion.load(tmp_path / "out")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,8 +37,7 @@ LongAxesInput = File | ImageSequence | Iterable[SequenceInput]
 SeriesInput = int | Iterable[int]
 """The numbers of the DICOM series to read. With none, they are chosen."""
 ResultInput = File | Result
-Given = TypeVar("Given")
-ByFrame = Mapping[int, Given] | Iterable[tuple[int, Given]]
+type ByFrame[Given] = Mapping[int, Given] | Iterable[tuple[int, Given]]
 
 
 def as_paths(given: File | Iterable[File]) -> list[Path]:

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,7 +15,6 @@ SAME_SLICE_MM = 0.1
 FEWEST_UNTIMED_SERIES = 5
 """Fewer stills of one place, with nothing to tell their phases, are more likely scouts or passes of contrast."""
 LONGEST_FRAME_MS = 400.0
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +59,7 @@ class Cine:
         return ONE_PHASE if still or np.median(np.diff(times)) > LONGEST_FRAME_MS else first.kind
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+def grouped[Item](items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
