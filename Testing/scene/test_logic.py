@@ -1,7 +1,6 @@
 """The logics, on real MRML."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +14,8 @@ from cardiacmotion.imaging.view import View
 from cardiacmotion.io.writing import write_sequence
 from cardiacmotion.mrml.geometry import flip, vtk_matrix
 from cardiacmotion.mrml.nodes import browser_of, table_rows
-from cardiacmotion.mrml.outline_nodes import add_outline, is_as_drawn
-from cardiacmotion.mrml.reading import read_labels_node, read_landmarks_node, read_sequence_node
+from cardiacmotion.mrml.outline_nodes import add_outline
+from cardiacmotion.mrml.reading import read_labels_node, read_sequence_node
 from cardiacmotion.mrml.result_nodes import add_images
 from Testing import studies
 from Testing.scene.driving import add_study
@@ -60,9 +59,9 @@ def test_a_parent_transform_changes_no_figure(logic, nodes, fitted, scene):
     )
 
 
-def test_a_drawn_outline_gives_what_its_landmarks_do_until_something_changes(logic, nodes, scene, tmp_path):
+def test_a_drawn_outline_gives_what_its_landmarks_do_and_follows_its_handles(logic, nodes, scene, tmp_path):
     sequence, _, landmarks = nodes
-    outline, placed = logic.drawOutline(sequence, landmarks), read_landmarks_node(landmarks, False)
+    outline = logic.drawOutline(sequence, landmarks)
     clicked, drawn = (logic.getResult(logic.fit(sequence, each, landmarks, refine=False)) for each in (None, outline))
     assert figures(drawn) == pytest.approx(figures(clicked))
     assert drawn.intervals.figures == clicked.intervals.figures
@@ -70,13 +69,12 @@ def test_a_drawn_outline_gives_what_its_landmarks_do_until_something_changes(log
     storage = outline.CreateDefaultStorageNode()
     storage.SetFileName(str(tmp_path / "outline.seg.nrrd"))
     assert storage.WriteData(outline) and storage.ReadData(outline)
-    assert is_as_drawn(outline, sequence, placed, {})
-    assert not is_as_drawn(outline, sequence, placed, {"reference_frame": 1})
-    assert not is_as_drawn(outline, sequence, replace(placed, apex=placed.apex + 1), {})
     handles = logic.addHandles(outline, sequence)
     handles.SetNthControlPointPosition(8, *np.add(handles.GetNthControlPointPosition(8), 2))
     logic.dragOutline(outline, handles, sequence)
-    assert logic.getResult(logic.fit(sequence, outline, landmarks, refine=False)).outline_source == "labels"
+    dragged = logic.getResult(logic.fit(sequence, outline, refine=False))
+    assert (dragged.outline_source, dragged.ventricle.axes.oriented) == ("landmarks", True)
+    assert 0.1 < abs(dragged.summary["edv_ml"] - drawn.summary["edv_ml"]) < 3
 
 
 def test_applying_again_replaces_only_that_studys_outputs(logic, nodes, scene):

@@ -101,7 +101,7 @@ def test_a_smooth_surface_under_gaussian_evidence_is_the_regression():
 def test_our_own_outline_does_not_get_a_readers_intervals(cine, tmp_path):
     drawn = cardiacmotion.outline(cine.sequence, cine.landmarks())
     drawn.save(tmp_path / "ours.nrrd")
-    write_volume(tmp_path / "theirs.nrrd", drawn)
+    write_volume(tmp_path / "theirs.nrrd", Volume(drawn.voxels, drawn.grid))
     ours, saved, theirs = (
         cardiacmotion.fit(cine.sequence, labels, cine.landmarks(), refine=False).intervals.figures["mass_g"]
         for labels in (drawn, tmp_path / "ours.nrrd", tmp_path / "theirs.nrrd")

@@ -15,9 +15,10 @@ def clip(study, frames):
 @pytest.mark.parametrize("start", range(0, 16, 3))
 @pytest.mark.parametrize("length", [11, 16, 17])
 def test_one_beat_or_less_is_never_cut(cine, echo, start, length):
+    """A seventeenth frame is a copy of the first."""
     for study in (cine, echo):
         frames = clip(study, range(start, start + length))
-        assert find_beats(frames, study.true_points()[0], 2) == [(range(length), 2)]
+        assert find_beats(frames, study.true_points()[0], 2) == [(range(min(length, 16)), 2)]
 
 
 def test_beats_of_unequal_length(cine):
@@ -56,3 +57,13 @@ def test_a_clip_that_stops_in_mid_ejection_has_no_ef(cine):
 def test_flickering_blood_and_a_late_wall_are_one_beat(frames):
     study = studies.cine(15, frames, lateral_delay=0.1, ejection=0.3)
     assert find_beats(study.sequence, study.true_points()[0], 0) == [(range(frames), 0)]
+
+
+def test_a_copy_of_the_first_frame_does_not_lengthen_the_beat(cine, fitted):
+    frames, step_ms = [*range(16), 0], cine.sequence.times_ms[1]
+    closed = ImageSequence(cine.sequence.voxels[frames], cine.grid, step_ms * np.arange(17))
+    result = cardiacmotion.fit(closed, cine.labels(), cine.landmarks())
+    for name in ("heart_rate_per_min", "ef_percent", "peak_filling_rate_ml_per_s"):
+        assert result.summary[name] == pytest.approx(fitted.summary[name], rel=0.01)
+    assert not result.needs_attention[len(fitted.needs_attention) :]
+    assert find_beats(closed, result.ventricle.mesh.nodes_lps, 16) == [(range(1, 17), 16)]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,8 @@ class Landmarks:
     base: Array
     anterior_insertion: Array | None = None
     inferior_insertion: Array | None = None
+    frame: int | None = field(default=None, kw_only=True)
+    """That they were placed on, where that is known."""
 
     @classmethod
     def from_named(cls, points: Iterable[tuple[str, ArrayLike]], planar: bool = False) -> "Landmarks":
@@ -46,10 +48,11 @@ class Landmarks:
         return cls(*found)
 
     def named(self) -> dict[str, Array]:
-        return {name: point for name, point in zip(NAMES, vars(self).values(), strict=True) if point is not None}
+        points = self.apex, self.base, self.anterior_insertion, self.inferior_insertion
+        return {name: point for name, point in zip(NAMES, points, strict=True) if point is not None}
 
     def scaled(self, factor: float) -> "Landmarks":
-        return Landmarks(*(point * factor for point in self.named().values()))
+        return Landmarks(*(point * factor for point in self.named().values()), frame=self.frame)
 
     @property
     def insertions(self) -> Array:

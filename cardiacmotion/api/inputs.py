@@ -21,11 +21,11 @@ from cardiacmotion.io.markups import NamedPoints, frame_of_point_list, read_poin
 from cardiacmotion.io.outlines import read_labels
 from cardiacmotion.io.reading import NO_SERIES, read_sequence
 from cardiacmotion.io.segmenters import ventricles_of
-from cardiacmotion.io.writing import is_our_outline
 from cardiacmotion.settings import Settings
+from cardiacmotion.study.own_outlines import subject_of_own
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.storage import load_result
-from cardiacmotion.study.subject import FROM_LANDMARKS, Subject, model_subject, with_outlines
+from cardiacmotion.study.subject import Subject, model_subject, with_outlines
 from cardiacmotion.study.whole_exam import NOT_USED
 
 SequenceInput = File | Iterable[File] | ImageSequence
@@ -68,28 +68,22 @@ def read_subject(
         advice = "" if settings.view else f". If it is a 2D clip whose third axis is time, {GIVE_VIEW}"
         raise InputError("the sequence has only one frame; motion needs at least two" + advice)
     marks, frame = None if landmarks is None else as_landmarks(landmarks, bool(settings.view)), settings.reference_frame
-    if labels is None and frame is None and isinstance(landmarks, str | PathLike) and len(view) > 1:
-        view.check_frame(frame := frame_of_point_list(Path(landmarks)), "the landmarks' frame")
-    if frame is None and isinstance(labels, Volume):
-        frame = getattr(labels, "frame", 0) or None  # what `outline` gives knows its own
+    if labels is None and frame is None and marks and len(view) > 1:
+        view.check_frame(frame := marks.frame, "the landmarks' frame")
     view.check_frame(frame, "the reference frame")
     if labels is not None:
         frame, drawn, others = _reference_outline(as_labels(labels, "the outline", view.grid), frame)
         view.check_frame(frame, "the outline's frame")
-    subject = model_subject(view, frame, drawn, marks, settings)
-    if _is_ours(labels):  # it has our errors, and not a reader's
-        subject = replace(subject, outline_source="landmarks", notes=(*subject.notes, FROM_LANDMARKS))
+    if drawn and drawn.origin is not None:
+        subject = subject_of_own(view, frame, drawn, marks, settings)
+    else:
+        subject = model_subject(view, frame, drawn, marks, settings)
     if view.flaws:
         (subject.acquired or subject.exam.outlined).check_flaws(subject.ventricle.outline.labels.nonzero_lps())
     if long_axes and len(subject.exam.views) == 1:
         unused = (note for note in subject.notes if note.startswith(NOT_USED))
         raise InputError("no long-axis view can be used; check that they are this exam's. " + " ".join(unused))
     return with_outlines(subject, others | as_outlines(labels_at, view.grid), settings) if moving else subject
-
-
-def _is_ours(labels: LabelsInput | None) -> bool:
-    """Whether they are what `outline` gave, or its unedited file."""
-    return is_our_outline(Path(labels)) if isinstance(labels, str | PathLike) else hasattr(labels, "frame")
 
 
 def _reference_outline(drawn: Drawn, frame: int | None) -> tuple[int | None, Volume, dict[int, Volume]]:
@@ -146,9 +140,11 @@ def as_long_axes(given: LongAxesInput) -> tuple[View, ...]:
 def as_labels(given: LabelsInput, role: str, image: Grid, ventricle: bool = True) -> Drawn:
     """Those of a `ventricle` lose the labels that are named for other organs."""
     drawn: Drawn = {None: given} if isinstance(given, Volume) else read_labels(as_paths(given), role, image, ventricle)
+    origin = next(iter(drawn.values())).origin
     if ventricle:
         drawn = {frame: ventricles_of(labels, role) for frame, labels in drawn.items()}
-    return labels_in_plane(drawn, image, role) if image.is_plane else drawn
+    drawn = labels_in_plane(drawn, image, role) if image.is_plane else drawn
+    return {frame: Volume(one.voxels, one.grid, one.names, origin=origin) for frame, one in drawn.items()}
 
 
 def as_labels_on(given: LabelsInput, role: str, image: Grid, frame: int, ventricle: bool = True) -> Volume:
@@ -170,7 +166,9 @@ def by_frame(given: ByFrame[Any]) -> list[tuple[int, Any]]:
 def as_landmarks(given: LandmarksInput, planar: bool = False) -> Landmarks:
     if isinstance(given, Landmarks):
         return given
-    return Landmarks.from_named(given.items() if isinstance(given, Mapping) else read_point_list(Path(given)), planar)
+    if isinstance(given, Mapping):
+        return Landmarks.from_named(given.items(), planar)
+    return replace(Landmarks.from_named(read_point_list(Path(given)), planar), frame=frame_of_point_list(Path(given)))
 
 
 def as_named_points(given: PointsInput, role: str) -> NamedPoints:

@@ -1,6 +1,6 @@
 """`outline`: the cavity and the wall, and `find_landmarks`: the points that they are drawn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from cardiacmotion.io.writing import SUFFIXES, is_our_outline, write_volume
 from cardiacmotion.parallel import one_blas_thread
 from cardiacmotion.segmentation.finding.found import Found
 from cardiacmotion.settings import Settings
+from cardiacmotion.study.own_outlines import Origin, labels_of
 from cardiacmotion.study.search import find_in_exam
 
 
@@ -25,7 +26,7 @@ class DrawnOutline(Volume):
 
     - `voxels`: (k, j, i), with 1 for the cavity and 2 for the myocardium.
     - `grid`: where the voxels lie, which is as in the images.
-    - `frame`: the frame that it is drawn on. Give it as their `reference_frame`.
+    - `frame`: the frame that it is drawn on.
     """
 
     frame: int = 0
@@ -46,7 +47,7 @@ class DrawnOutline(Volume):
             raise InputError("the output file exists, and is not an unedited earlier outline; name a new file")
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing_file(path) as draft:
-            write_volume(draft, self, signed=True)
+            write_volume(draft, self)
 
 
 @one_blas_thread()
@@ -69,9 +70,10 @@ def outline(
         reference_frame=reference_frame, modality=modality, view=view, exclude_slices=exclude_slices, check=False
     )
     subject = read_subject(sequence, None, landmarks, settings, long_axis, moving=False, series=series)
-    ventricle = subject.ventricle
-    labels = ventricle.outline.labels_on(ventricle.grid).voxels
-    return DrawnOutline(ventricle.shifts.align(labels[None], -1)[0], ventricle.grid, frame=subject.reference_frame)
+    assert subject.landmarks is not None
+    labels, frame = labels_of(subject), subject.reference_frame
+    origin = Origin(replace(subject.landmarks, frame=frame), found=landmarks is None)
+    return DrawnOutline(labels.voxels, labels.grid, frame=frame, origin=origin.text)
 
 
 @one_blas_thread()
@@ -92,7 +94,7 @@ def find_landmarks(
 
     ```python
     found = cardiacmotion.find_landmarks("exam/")
-    result = cardiacmotion.fit("exam/", landmarks=found.landmarks, reference_frame=found.frame)
+    result = cardiacmotion.fit("exam/", landmarks=found.landmarks)
     ```
     """
     settings = Settings(reference_frame=reference_frame, modality=modality, view=view, exclude_slices=exclude_slices)

@@ -10,6 +10,8 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid
 
 MM_IN = {"m": 1000.0, "meter": 1000.0, "cm": 10.0, "um": 0.001, "micron": 0.001}
+OUR_OUTLINE, ORIGIN = "CardiacMotion outline", "CardiacMotion_origin"
+"""How the notes of an outline that we drew begin, and the field that says what it was drawn from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,11 @@ class ImageFile:
     """Where the header also puts the voxels, if it contradicts itself."""
     names: dict[int, str] = field(default_factory=dict)
     """Of its labels, where the header has a table of them."""
+
+    @property
+    def origin(self) -> str | None:
+        """As in `Volume`. An editor may keep the notes and drop the field."""
+        return self.header.get(ORIGIN, "" if self.header.get("ITK_FileNotes", "").startswith(OUR_OUTLINE) else None)
 
 
 def unreadable(role: str) -> InputError:

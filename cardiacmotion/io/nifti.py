@@ -17,7 +17,7 @@ from cardiacmotion.arrays import Array, unit
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid
 from cardiacmotion.imaging.sequence import believable_times, check_size
-from cardiacmotion.io.image_file import MM_IN, ImageFile, not_frames, unreadable
+from cardiacmotion.io.image_file import MM_IN, ORIGIN, ImageFile, not_frames, unreadable
 
 logger = logging.getLogger(__name__)
 
@@ -50,16 +50,17 @@ def read_nifti(path: Path, role: str) -> ImageFile:
         _grid(form, spacing, volumes.shape[1:], MM_IN.get(space, 1)) for form in forms or [np.diag([-1.0, -1, 1, 1])]
     ]
     notes = {"ITK_FileNotes": header["descrip"].item().decode("ascii", "replace")}
+    extended = "\n".join(extension.content.decode("utf-8", "replace") for extension in header.extensions)
+    notes |= dict(re.findall(rf"({ORIGIN}):=([^\n\0]*)", extended))
     times = believable_times(np.arange(len(volumes)) * float(header["pixdim"][4]), time)
     if re.match(r"TE=[\d.e+-]+(;|$)", notes["ITK_FileNotes"]):  # dcm2niix's, whose step is the repetition time
         times = None
     other = None if grids[-1].matches(grids[0]) else grids[-1]
-    return ImageFile(volumes, grids[0], notes, times, other, _label_names(header))
+    return ImageFile(volumes, grids[0], notes, times, other, _label_names(extended))
 
 
-def _label_names(header: nibabel.Nifti1Header) -> dict[int, str]:
+def _label_names(text: str) -> dict[int, str]:
     """From Caret's label table, in which TotalSegmentator names its classes."""
-    text = "".join(extension.content.decode("utf-8", "replace") for extension in header.extensions)
     labels = re.findall(r'<Label Key="(\d{1,9})"[^<>]*>(?:<!\[CDATA\[)?([^<\]]+)', text)
     return {int(value): name.strip() for value, name in labels if int(value)}
 

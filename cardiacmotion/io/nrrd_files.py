@@ -45,8 +45,9 @@ def _voxels(header: dict[str, Any], file: BinaryIO, path: Path) -> Array:
     elsewhere = {"datafile", "lineskip", "byteskip"} & {key.replace(" ", "") for key in header}
     if header["encoding"] not in ("gzip", "gz") or elsewhere:
         return nrrd.read_data(header, file, os.fspath(path))
-    nothing = nrrd.read_data(header | {"encoding": "raw", "sizes": 0 * header["sizes"]}, BytesIO())  # has the type
-    voxels = np.empty(header["sizes"][::-1], nothing.dtype)
+    # pynrrd has no public table of its types, so it is given one voxel to read.
+    one = nrrd.read_data(header | {"encoding": "raw", "sizes": np.ones_like(header["sizes"])}, BytesIO(bytes(8)))
+    voxels = np.empty(header["sizes"][::-1], one.dtype)
     with gzip.GzipFile(fileobj=file) as stream:
         for slab in voxels:
             slab[:] = np.frombuffer(stream.read(slab.nbytes), slab.dtype).reshape(slab.shape)

@@ -87,7 +87,8 @@ def read_drawn(path: Path, role: str, planar: bool = False) -> Drawn:
         names.append(file.header.get(key + "Name", str(len(masks))))
     if masks:
         return {None: Volume(flatten_segments(masks), file.grid, dict(enumerate(names, 1)))}
-    return {t: replace(one, names=file.names) for t, one in drawn_frames(file.volumes, file.grid, role).items()}
+    frames = drawn_frames(file.volumes, file.grid, role)
+    return {t: replace(one, names=file.names, origin=file.origin) for t, one in frames.items()}
 
 
 def flatten_segments(masks: list[Array]) -> Array:

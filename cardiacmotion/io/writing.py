@@ -13,18 +13,22 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import RAS_TO_LPS, Grid, Volume
 from cardiacmotion.imaging.sequence import ImageSequence
 from cardiacmotion.io.files import read_image_file
+from cardiacmotion.io.image_file import ORIGIN, OUR_OUTLINE
 
 SUFFIXES = (".nii.gz", ".nii", ".nrrd")
 
 
-def write_volume(path: Path, volume: Volume, signed: bool = False) -> None:
-    """NRRD or NIfTI. A `signed` file says in its header that it is ours, with a checksum that shows any later edit.
+def write_volume(path: Path, volume: Volume) -> None:
+    """NRRD or NIfTI. An outline of ours has its origin in its header, with a checksum that shows any later edit.
 
     Python opens the file, since on Windows ITK's NIfTI writer cannot open a path with accents.
     """
-    grid, notes = volume.grid, _signature(volume.voxels) if signed else ""
+    grid, notes = (
+        volume.grid,
+        {"ITK_FileNotes": _signature(volume.voxels), ORIGIN: volume.origin} if volume.origin else {},
+    )
     if path.name.endswith(".nrrd"):
-        header = _placing(grid) | {"kinds": ["domain"] * 3} | ({"ITK_FileNotes": notes} if signed else {})
+        header = _placing(grid) | {"kinds": ["domain"] * 3} | notes
         nrrd.write(os.fspath(path), volume.voxels, header, compression_level=2, index_order="C")
         return
     import nibabel
@@ -35,7 +39,9 @@ def write_volume(path: Path, volume: Volume, signed: bool = False) -> None:
     image.set_qform(to_ras, "scanner")
     image.set_sform(to_ras, "scanner")
     image.header.set_xyzt_units("mm")
-    image.header["descrip"] = notes
+    if notes:
+        image.header["descrip"] = notes["ITK_FileNotes"]
+        image.header.extensions.append(nibabel.nifti1.Nifti1Extension("comment", f"{ORIGIN}:={notes[ORIGIN]}".encode()))
     image.to_filename(path)
 
 
@@ -60,7 +66,7 @@ def is_our_outline(path: Path) -> bool:
 
 
 def _signature(voxels: Array) -> str:
-    return f"CardiacMotion outline {zlib.crc32(voxels.tobytes()):08x}"
+    return f"{OUR_OUTLINE} {zlib.crc32(voxels.tobytes()):08x}"
 
 
 def frame_index(times_ms: Array | None, frames: range) -> tuple[str, str, list[str]]:

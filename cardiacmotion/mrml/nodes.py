@@ -12,6 +12,7 @@ from cardiacmotion.errors import InputError
 Node = Any
 """A vtkMRMLNode, or any other of Slicer's wrapped objects."""
 NOTES = "CardiacMotion.notes"
+DRAWN_FROM = "CardiacMotion.drawnFrom"
 MODALITY = "CardiacMotion.modality"
 SLICE_THICKNESS = "CardiacMotion.sliceThickness"
 FLAWS = "CardiacMotion.flaws"

@@ -1,7 +1,5 @@
 """Outlines as nodes that the user can edit."""
 
-import zlib
-from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -11,49 +9,35 @@ from cardiacmotion.anatomy.apical import apical_axes, long_axis, usual_left
 from cardiacmotion.anatomy.axes import find_axes
 from cardiacmotion.anatomy.boundary import boundary_between
 from cardiacmotion.anatomy.landmarks import Landmarks
-from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle, numbered
+from cardiacmotion.anatomy.outline import CAVITY, WALL, Outline, find_ventricle
 from cardiacmotion.arrays import length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.view import View
 from cardiacmotion.mrml.building import fill_points, segmentation_node
-from cardiacmotion.mrml.nodes import Node, is_a, long_axes_of
+from cardiacmotion.mrml.nodes import DRAWN_FROM, Node, is_a
 from cardiacmotion.mrml.placing import add_landmarks
 from cardiacmotion.mrml.reading import read_labels_node, read_points_node, sequence_grid
 from cardiacmotion.mrml.result_nodes import add_images
 from cardiacmotion.registration.constraints import ContourPoints
 
 SURFACES = ("endo", "epi")
-DRAWN_FROM = "CardiacMotion.drawnFrom"
-DRAWING_SETTINGS = ("reference_frame", "modality", "view", "exclude_slices")
 
 
 def add_outline(scene: Node, labels: Volume, name: str = "Outline") -> Node:
-    return add_copy(scene, segmentation_node(labels), name)
-
-
-def mark_as_drawn(node: Node, sequence: Node, landmarks: Landmarks, settings: Mapping[str, Any]) -> Node:
-    node.SetAttribute(DRAWN_FROM, _checksum(node, sequence, landmarks, settings))
-    return node
-
-
-def is_as_drawn(node: Node, sequence: Node, landmarks: Landmarks, settings: Mapping[str, Any]) -> bool:
-    """Whether nothing has changed since the outline was drawn from these, so that they stand for it."""
-    mark = node.GetAttribute(DRAWN_FROM)
-    return bool(mark) and mark == _checksum(node, sequence, landmarks, settings)
-
-
-def _checksum(node: Node, sequence: Node, landmarks: Landmarks, settings: Mapping[str, Any]) -> str:
-    labels = numbered(read_labels_node(node, "the outline"))
-    places = np.vstack([labels.grid.corners_lps(), sequence_grid(sequence).corners_lps(), *landmarks.named().values()])
-    choices = [len(long_axes_of(sequence)), *(settings.get(name) or None for name in DRAWING_SETTINGS)]
-    parts = labels.voxels.tobytes(), np.rint(100 * places).astype("<i4").tobytes(), repr(choices).encode()
-    return f"{zlib.crc32(b''.join(parts)):08x}"
+    node = segmentation_node(labels)
+    node.SetName(scene.GenerateUniqueName(name))
+    node.SetAttribute(DRAWN_FROM, labels.origin)
+    return _shown(scene.AddNode(node))
 
 
 def add_copy(scene: Node, outline: Node, name: str) -> Node:
     node = scene.AddNewNodeByClass("vtkMRMLSegmentationNode", scene.GenerateUniqueName(name))
     node.GetSegmentation().DeepCopy(outline.GetSegmentation())
+    return _shown(node)
+
+
+def _shown(node: Node) -> Node:
     node.CreateDefaultDisplayNodes()
     node.GetDisplayNode().SetOpacity2DFill(0.1)
     return node

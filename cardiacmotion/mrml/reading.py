@@ -18,6 +18,7 @@ from cardiacmotion.imaging.view import View
 from cardiacmotion.io.reading import flatten_segments
 from cardiacmotion.mrml.geometry import flip, matrix_of, to_world, volume_of
 from cardiacmotion.mrml.nodes import (
+    DRAWN_FROM,
     FLAWS,
     MODALITY,
     NOTES,
@@ -97,7 +98,7 @@ def read_labels_node(node: Node, role: str) -> Volume:
         copy.GenerateMergedLabelmapForAllSegments(one, union, whole, only)
         masks.append(volume_of(one, world).voxels != 0)
         names[number + 1] = segmentation.GetNthSegment(number).GetName()
-    return Volume(flatten_segments(masks), volume_of(whole, world).grid, names)
+    return Volume(flatten_segments(masks), volume_of(whole, world).grid, names, origin=node.GetAttribute(DRAWN_FROM))
 
 
 def read_points_node(node: Node) -> list[tuple[str, Array]]:

@@ -118,7 +118,7 @@ class StudyLogic:
         self, sequence: Node, landmarks: Node, reference_frame: int = 0, wait: bool = True, **settings: Any
     ) -> Any:
         """A new segmentation node with the cavity and the wall."""
-        from cardiacmotion.mrml.outline_nodes import add_outline, mark_as_drawn
+        from cardiacmotion.mrml.outline_nodes import add_outline
         from cardiacmotion.mrml.reading import read_landmarks_node, read_sequence_node
 
         images = read_sequence_node(sequence)
@@ -128,11 +128,7 @@ class StudyLogic:
         arguments = {"sequence": images, "landmarks": placed, **settings}
         if not images.long_axes:  # those are brought into step by the whole beat
             arguments |= {"sequence": images.part(range(reference_frame, reference_frame + 1)), "reference_frame": 0}
-
-        def finish(drawn: Any) -> Node:
-            return mark_as_drawn(add_outline(self.scene, drawn), sequence, placed, settings)
-
-        return self._run(cardiacmotion.outline, arguments, finish, wait)
+        return self._run(cardiacmotion.outline, arguments, partial(add_outline, self.scene), wait)
 
     def addHandles(self, outline: Node, sequence: Node) -> Node:
         """Points on an outline's surfaces. Move some, then call `dragOutline`."""
@@ -164,13 +160,10 @@ class StudyLogic:
         With no outline and no landmarks, the heart is found. `labels_at` are outlines of other frames, and
         `settings` are the command's options.
         """
-        from cardiacmotion.mrml import outline_nodes, reading
+        from cardiacmotion.mrml import reading
         from cardiacmotion.scene import tasks
 
         placed = landmarks and reading.read_landmarks_node(landmarks, bool(settings.get("view")))
-        if outline and placed and outline_nodes.is_as_drawn(outline, sequence, placed, settings):
-            # Its voxels cannot show where the wall ends between slices, and would get a reader's narrower intervals.
-            outline = None
         arguments = {
             "method": self.method,
             "sequence": reading.read_sequence_node(sequence),

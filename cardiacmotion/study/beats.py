@@ -10,6 +10,8 @@ SHORTEST = 8
 BLOCK_MM = 5.0
 OVERLAP = 0.4
 """The share of a beat that must come twice for it to count as repeating. Less could be the pause in diastole."""
+REPEATED = 0.02
+"""A last frame is a copy of the first if their squared difference is under this share of any two neighbours'."""
 
 
 def find_beats(sequence: ImageSequence, heart_lps: Array, reference: int) -> list[tuple[range, int]]:
@@ -18,8 +20,11 @@ def find_beats(sequence: ImageSequence, heart_lps: Array, reference: int) -> lis
     A clip that does not repeat is one beat, or part of one.
     """
     frames = len(sequence)
+    alone = range(frames)
+    if ends_with_its_start(sequence, heart_lps):
+        alone = alone[1:] if reference == frames - 1 else alone[:-1]
     if frames < (1 + OVERLAP) * SHORTEST:
-        return [(range(frames), reference)]
+        return [(alone, reference)]
     blocks = _block_means(sequence, heart_lps)
     apart = np.nan_to_num(cdist(blocks, blocks, "correlation"))  # blood that brightens is no beat
     lags = np.array([np.diagonal(apart, lag).mean() for lag in range(frames)])
@@ -33,7 +38,7 @@ def find_beats(sequence: ImageSequence, heart_lps: Array, reference: int) -> lis
 
     period = next(filter(repeats, range(SHORTEST, int(frames / (1 + OVERLAP)) + 1)), None)
     if period is None:
-        return [(range(frames), reference)]
+        return [(alone, reference)]
 
     def next_like(frame: int, direction: int) -> int:
         """The same moment of the next beat, which may be a quarter longer or shorter, or lie beyond the clip."""
@@ -58,6 +63,19 @@ def find_beats(sequence: ImageSequence, heart_lps: Array, reference: int) -> lis
     whole = [(beat, like) for beat, like in beats if beat.stop <= frames and like != reference and like in beat]
     start = int(np.clip(own.start, reference - len(own) + 1, frames - len(own)))
     return [(range(start, start + len(own)), reference), *whole]
+
+
+def ends_with_its_start(sequence: ImageSequence, heart_lps: Array) -> bool:
+    """Some exports close the loop so. The copy would lengthen the beat by a frame."""
+    if len(sequence) <= SHORTEST:
+        return False
+    near = sequence.voxels[:, *sequence.grid.box_around(heart_lps)]
+
+    def apart(first: int, second: int) -> float:
+        return float(np.square(np.subtract(near[first], near[second], dtype=np.float32)).mean())
+
+    closing = apart(-1, 0)
+    return all(closing < REPEATED * apart(t, t + 1) for t in range(len(near) - 1))
 
 
 def _block_means(sequence: ImageSequence, heart_lps: Array) -> Array:

@@ -13,7 +13,7 @@ from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.cycle import Cycle
-from cardiacmotion.imaging.grid import Volume, thick_axes
+from cardiacmotion.imaging.grid import Volume
 from cardiacmotion.imaging.magnification import refusing_at_true_size
 from cardiacmotion.io.markups import NamedPoints
 from cardiacmotion.motion.folds import unfold
@@ -26,6 +26,7 @@ from cardiacmotion.registration.correction import MET_MM, Surfaces, drag, meet_c
 from cardiacmotion.registration.drawn_contours import corrected_points
 from cardiacmotion.registration.parameters import parameters_for
 from cardiacmotion.strain.measures import measure
+from cardiacmotion.study.outline_edits import edited
 from cardiacmotion.study.refitting import refit, requalified
 from cardiacmotion.study.result import Result
 from cardiacmotion.study.snapshots import snapshot_labels
@@ -62,13 +63,8 @@ def _correct_adult(found: Result, outlines: dict[int, Volume], points: list[tupl
         wall_lacking = place == reference and not (outline.labels.voxels == WALL).any()
         if wall_lacking or not len(new.frames) or np.median(_misses_mm(new, ventricle, motion)) > FARTHEST_MM:
             raise InputError(f"{role} is not near the tracked wall, or lacks a wall that the outlined frame needs")
-        if (
-            place == reference
-            and thick_axes(outline.labels.grid).any() > thick_axes(ventricle.outline.labels.grid).any()
-        ):
-            ventricle = _with_outline(ventricle, drag(ventricle.outline, new))  # slices cannot replace a finer outline
-        elif place == reference:
-            ventricle = _with_outline(ventricle, _cut_alike(outline, ventricle.outline))
+        if place == reference:
+            ventricle = _with_outline(ventricle, edited(ventricle, outline))
         else:
             contours = contours[contours.frames != place] + new
         edits = new if place == reference else edits
@@ -140,20 +136,6 @@ def _unmet(contours: ContourPoints, ventricle: Ventricle, motion: Motion) -> Con
     misses = length(Surfaces(ventricle.outline).all_misses(motion, contours)[1])
     means = np.bincount(contours.frames, misses)[contours.frames] / np.bincount(contours.frames)[contours.frames]
     return contours[~contours.outlined | (means > ROUGHNESS * np.median(ventricle.grid.spacing_mm))]
-
-
-def _cut_alike(new: Outline, old: Outline) -> Outline:
-    """Labels cannot show that the base cuts a slice. If they end on the slice that they did, it still does."""
-    if old.cut_lps is None:
-        return new
-    point, normal = old.cut_lps
-    top_mm, spacing = ((new.labels.nonzero_lps() - point) @ normal).max(), old.labels.grid.spacing_mm.max()
-    if not -spacing - 1e-3 < top_mm < 1e-3:
-        return new
-    grid = old.labels.grid.padded(np.ceil(FARTHEST_MM / old.labels.grid.spacing_mm).astype(int))
-    points = grid.points_lps()
-    voxels = np.where((points - point) @ normal > top_mm + spacing / 2, old.labels.at(points), new.labels.at(points))
-    return replace(old, labels=Volume(voxels, grid))
 
 
 def _with_outline(ventricle: Ventricle, outline: Outline) -> Ventricle:

@@ -52,7 +52,8 @@ def analyse(
     factor = subject.magnification
     _check_points(None if points_lps is None else points_lps * factor, motion_grid(subject.wall.scaled(factor)))
     result = _analyse_adult(subject.scaled(factor), settings, regions and regions.scaled(factor), progress)
-    return replace(result.scaled(1 / factor), points_lps=points_lps, landmarks=subject.landmarks)
+    landmarks = subject.landmarks and replace(subject.landmarks, frame=subject.reference_frame)
+    return replace(result.scaled(1 / factor), points_lps=points_lps, landmarks=landmarks)
 
 
 def _analyse_adult(subject: Subject, settings: Settings, regions: Volume | None, progress: Progress) -> Result:
@@ -68,7 +69,9 @@ def _analyse_adult(subject: Subject, settings: Settings, regions: Volume | None,
         check_unit(subject.ventricle.axes.length_mm / subject.magnification, exam.outlined.part(own).times_ms)
     if subject.contours and not settings.refine:
         raise InputError("--no-refine runs a paper's method alone, which takes the outline of one frame; give only one")
-    if len(own) < len(exam.outlined):
+    if len(beats) == 1 and len(own) == len(exam.outlined) - 1:
+        notes += (f"The clip holds its first frame twice. The beat is frames {own[0]} to {own[-1]}.",)
+    elif len(own) < len(exam.outlined):
         notes += (f"The clip holds {len(beats)} whole beats. This is the outlined one, frames {own[0]} to {own[-1]}.",)
 
     chosen, figures = beats if settings.beats == "each" else beats[:1], []

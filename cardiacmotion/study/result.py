@@ -190,7 +190,9 @@ class Result:
     @cached_property
     def strain_rates(self) -> Array:
         """(frames, segments, 4 components) in 1/s. It is NaN where there is none."""
-        rates = strain_rates_per_s(self.measures.segments.strain, beat_of(self))
+        rates = strain_rates_per_s(self.measures.segments.strain, beat := beat_of(self))
+        if self.evidence.is_stack_alone(self.ventricle.grid):
+            rates[beat.order[beat.systolic_steps + 1 :], :, LONGITUDINAL] = np.nan
         return np.full_like(rates, np.nan) if self.evidence.timing_hidden else rates
 
     def peaks(self, curves: Curves | None = None) -> dict[str, Array]:

@@ -22,7 +22,9 @@ def find_in_exam(view: View, named: int | None, settings: Settings) -> Found:
     if view.kind == "plane" and (stated == "echo" or (not stated and imaged(view.voxels).mean() < 1 - LEAST_FILL)):
         view = without_overlays(view)
     found = find_heart(view, named, stated)
-    return replace(found, notes=(FOUND.format(frame=found.frame), *found.notes))
+    return Found(
+        found.frame, replace(found.landmarks, frame=found.frame), (FOUND.format(frame=found.frame), *found.notes)
+    )
 
 
 def _kept(stack: View) -> View:

@@ -178,7 +178,9 @@ def _result(summary: dict[str, Any], archive: Path | BytesIO, role: str) -> Resu
             outline_source=summary["outline_source"],
             snapshots=snapshots,
             loops=loops,
-            landmarks=Landmarks(*arrays["landmarks_lps"]) if "landmarks_lps" in arrays else None,
+            landmarks=Landmarks(*arrays["landmarks_lps"], frame=settings.reference_frame)
+            if "landmarks_lps" in arrays
+            else None,
             points_lps=arrays.get("points_lps"),
             notes=tuple(summary["notes"]),
             first_frame=summary["first_frame"],
