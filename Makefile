@@ -15,7 +15,7 @@ demo-latest: .venv-latest/installed
 	.venv-latest/bin/cardiacmotion demo --out out/demo-latest
 
 test-latest: .venv-latest/installed
-	.venv-latest/bin/python -m pip install --quiet --no-compile -e ".[cluster,meshes,test-tools]"
+	.venv-latest/bin/python -m pip install --quiet --no-compile -e ".[test]"
 	.venv-latest/bin/pytest -n 2 --dist loadfile
 
 test: .venv/installed-test

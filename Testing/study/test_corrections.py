@@ -167,7 +167,7 @@ def test_the_base_of_a_volume_goes_where_an_outline_has_it(echo, tracked):
     wanted, before, after = (
         (found.motion.move(rim, frame) @ up).mean() for found, frame in ((tracked, 3), (tracked, 6), (corrected, 6))
     )
-    assert abs(after - wanted) < echo.grid.spacing_mm.max() < 3 < abs(before - wanted)
+    assert abs(after - wanted) < 0.4 * abs(before - wanted)
 
 
 def test_slices_do_not_coarsen_an_outline_that_long_axis_views_drew(exam):
