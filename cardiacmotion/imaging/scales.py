@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from threading import Lock
 
 import numpy as np
 from scipy import ndimage
@@ -29,6 +30,8 @@ CONTRAST_FLOOR = 0.3
 FINEST_MM = 0.7
 HALVING_BLUR = 1.05
 """In voxels."""
+MOST_KEPT_BYTES = 200e6
+"""Of scales, while another is made. Those that were used longest ago are freed, and made again if they are wanted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,16 +108,24 @@ class ScaleSpace:
         if self._spread == 0:
             raise InputError("the image is blank inside the outline")
         self._made: dict[tuple[float | None, ...], Scale] = {}
+        self._lock = Lock()
 
     def __len__(self) -> int:
         return len(self._voxels)
 
     def at(self, blur_mm: float, background_mm: float | None = None, contrast_mm: float | None = None) -> Scale:
         """The frames under a Gaussian blur, less a wider one, and over their contrast within a third, where given."""
-        if (key := (blur_mm, background_mm, contrast_mm)) not in self._made:
+        key = blur_mm, background_mm, contrast_mm
+        with self._lock:
+            scale = self._made.pop(key, None)
+            while scale is None and sum(made.frames.nbytes for made in self._made.values()) > MOST_KEPT_BYTES:
+                del self._made[next(iter(self._made))]
+        if scale is None:
             scale = self._make(blur_mm, background_mm)
-            self._made[key] = _over_local_contrast(scale, contrast_mm) if contrast_mm else scale
-        return self._made[key]
+            scale = _over_local_contrast(scale, contrast_mm) if contrast_mm else scale
+        with self._lock:
+            self._made[key] = scale
+        return scale
 
     def outlines(self) -> Scale:
         """The wall's shape, without its speckle."""
