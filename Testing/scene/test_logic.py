@@ -70,7 +70,7 @@ def test_a_drawn_outline_gives_what_its_landmarks_do_and_follows_its_handles(log
     storage.SetFileName(str(tmp_path / "outline.seg.nrrd"))
     assert storage.WriteData(outline) and storage.ReadData(outline)
     handles = logic.addHandles(outline, sequence)
-    handles.SetNthControlPointPosition(8, *np.add(handles.GetNthControlPointPosition(8), 2))
+    handles.SetNthControlPointPosition(8, *np.add(handles.GetNthControlPointPosition(8), 4))
     logic.dragOutline(outline, handles, sequence)
     dragged = logic.getResult(logic.fit(sequence, outline, refine=False))
     assert (dragged.outline_source, dragged.ventricle.axes.oriented) == ("landmarks", True)

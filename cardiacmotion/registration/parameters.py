@@ -225,11 +225,18 @@ APICAL = FitParameters(
 )
 """One plane. Edges carry most of the motion, and volume is held loosely, since tissue passes through the plane."""
 
+CINE_PLANE = replace(
+    APICAL,
+    refinement=tuple(replace(level, carried_on=0.62, plane_endocardium=0.05) for level in APICAL.refinement),
+    weights=replace(APICAL.weights, searched=10, incompressibility=8e3),
+)
+"""The blood's edge runs ahead of the endocardium as the trabeculae pack, so the wall's volume places that instead."""
+
 
 def parameters_for(modality: str, kinds: Sequence[str]) -> FitParameters:
     """Of an exam whose views are of these kinds."""
     if kinds[0] == "plane":
-        return APICAL
+        return CINE_PLANE if modality == "cine" else APICAL
     if kinds[0] == "volume" and modality != "cine":
         return ECHO if modality == "echo" else THIN_CT
     return WHOLE_EXAM if len(kinds) > 1 else EDGES
