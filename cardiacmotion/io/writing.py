@@ -23,10 +23,8 @@ def write_volume(path: Path, volume: Volume) -> None:
 
     Python opens the file, since on Windows ITK's NIfTI writer cannot open a path with accents.
     """
-    grid, notes = (
-        volume.grid,
-        {"ITK_FileNotes": _signature(volume.voxels), ORIGIN: volume.origin} if volume.origin else {},
-    )
+    grid, origin = volume.grid, volume.origin
+    notes = {"ITK_FileNotes": _signature(volume.voxels), ORIGIN: origin} if origin else {}
     if path.name.endswith(".nrrd"):
         header = _placing(grid) | {"kinds": ["domain"] * 3} | notes
         nrrd.write(os.fspath(path), volume.voxels, header, compression_level=2, index_order="C")

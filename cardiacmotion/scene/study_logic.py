@@ -120,6 +120,7 @@ class StudyLogic:
         """A new segmentation node with the cavity and the wall."""
         from cardiacmotion.mrml.outline_nodes import add_outline
         from cardiacmotion.mrml.reading import read_landmarks_node, read_sequence_node
+        from cardiacmotion.study.own_outlines import Origin
 
         images = read_sequence_node(sequence)
         images.check_frame(reference_frame, "the reference frame")
@@ -128,7 +129,12 @@ class StudyLogic:
         arguments = {"sequence": images, "landmarks": placed, **settings}
         if not images.long_axes:  # those are brought into step by the whole beat
             arguments |= {"sequence": images.part(range(reference_frame, reference_frame + 1)), "reference_frame": 0}
-        return self._run(cardiacmotion.outline, arguments, partial(add_outline, self.scene), wait)
+        origin = Origin(replace(placed, frame=reference_frame)).text
+
+        def finish(drawn: Any) -> Node:
+            return add_outline(self.scene, replace(drawn, origin=origin))
+
+        return self._run(cardiacmotion.outline, arguments, finish, wait)
 
     def addHandles(self, outline: Node, sequence: Node) -> Node:
         """Points on an outline's surfaces. Move some, then call `dragOutline`."""

@@ -21,7 +21,7 @@ def find_beats(sequence: ImageSequence, heart_lps: Array, reference: int) -> lis
     """
     frames = len(sequence)
     alone = range(frames)
-    if ends_with_its_start(sequence, heart_lps):
+    if _ends_with_its_start(sequence, heart_lps):
         alone = alone[1:] if reference == frames - 1 else alone[:-1]
     if frames < (1 + OVERLAP) * SHORTEST:
         return [(alone, reference)]
@@ -65,7 +65,7 @@ def find_beats(sequence: ImageSequence, heart_lps: Array, reference: int) -> lis
     return [(range(start, start + len(own)), reference), *whole]
 
 
-def ends_with_its_start(sequence: ImageSequence, heart_lps: Array) -> bool:
+def _ends_with_its_start(sequence: ImageSequence, heart_lps: Array) -> bool:
     """Some exports close the loop so. The copy would lengthen the beat by a frame."""
     if len(sequence) <= SHORTEST:
         return False

@@ -76,6 +76,7 @@ def _with_edits(subject: Subject, drawn: Volume, view: View, settings: Settings)
     """None if the labels are no longer mostly ours, or end on other slices."""
     ours, factor = labels_of(subject).scaled(subject.magnification), subject.magnification
     given = find_ventricle(drawn.scaled(factor), ours.grid)
+    ours = find_ventricle(ours, ours.grid).labels_on(ours.grid)  # that drops loose pieces, which is no edit
     theirs = given.labels_on(ours.grid).voxels
     edits = np.count_nonzero(theirs != ours.voxels)
     if not edits:
