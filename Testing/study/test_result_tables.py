@@ -100,3 +100,10 @@ def test_the_tables_leave_out_the_rates_that_the_summary_does(fitted):
     assert "strain-rates" not in tables
     assert np.isnan([tables["peaks"][name] for name in ("time_to_peak_ms", "peak_systolic_rate_per_s")]).all()
     assert np.isfinite(tables["peaks"]["peak_percent"]).any()
+
+
+def test_a_stack_alone_has_longitudinal_rates_only_in_systole(fitted, whole):
+    known = np.isfinite(fitted.strain_rates[:, -1])
+    assert np.flatnonzero(known[:, 2]).tolist() == list(range(fitted.measures.es_frame + 1))
+    assert known[:, :2].all()
+    assert np.isfinite(whole.strain_rates[:, -1]).all()
