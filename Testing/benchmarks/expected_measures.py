@@ -50,10 +50,14 @@ class Varied(Heart):
         )
         return _ease(phase / self.systole) - (1 - self.atrial_share) * early - self.atrial_share * atrial
 
-    def _slide(self, angle, z, phase):
-        turn, rise = super()._slide(angle, z, phase)
-        above_mm = 4 * np.logaddexp(0, (z - 0.35 * self.length_mm) / 4)
-        return turn, rise + 1.25 * self.basal_loss * self.shortening * self.activation(phase) * above_mm
+    def _slide(self, angle, z):
+        usual, above_mm = super()._slide(angle, z), 4 * np.logaddexp(0, (z - 0.35 * self.length_mm) / 4)
+
+        def at(phase):
+            turn, rise = usual(phase)
+            return turn, rise + 1.25 * self.basal_loss * self.shortening * self.activation(phase) * above_mm
+
+        return at
 
 
 NORMAL = Varied(70, 22, 9, **LIFELIKE)
