@@ -40,14 +40,14 @@ def nifti(path, voxels=VOXELS.T, affine=None, change=None):
 @pytest.mark.parametrize("name", ["a.nii", "a.nii.gz", "a.nrrd"])
 def test_itk_reads_what_we_write(tmp_path, name):
     (tmp_path / "Zoë").mkdir()
-    write_volume(tmp_path / "Zoë" / name, Volume(VOXELS[0], GRID, origin='{"a": [1.5]}'))
+    write_volume(tmp_path / "Zoë" / name, Volume(VOXELS[0], GRID, drawn_from='{"a": [1.5]}'))
     write_with_itk(tmp_path / name, Volume(VOXELS[0], GRID))
     ours, its = (sitk.ReadImage(folder / name) for folder in (tmp_path / "Zoë", tmp_path))
     assert np.array_equal(sitk.GetArrayFromImage(ours), VOXELS[0])
     for part in ("GetOrigin", "GetSpacing", "GetDirection"):
         assert getattr(ours, part)() == pytest.approx(getattr(its, part)(), abs=1e-4)
     assert is_our_outline(tmp_path / "Zoë" / name)
-    origins = [read_image_file(folder / name, "it").origin for folder in (tmp_path / "Zoë", tmp_path)]
+    origins = [read_image_file(folder / name, "it").drawn_from for folder in (tmp_path / "Zoë", tmp_path)]
     assert origins == ['{"a": [1.5]}', None]
 
 

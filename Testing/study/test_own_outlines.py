@@ -68,7 +68,7 @@ def test_it_is_refused_on_other_images(case):
 @pytest.mark.parametrize("origin", ["", "1f2e3d4c", "[]", '{"landmarks": {"apex": 1}}'])
 def test_an_origin_that_says_nothing_leaves_the_labels_as_they_are(pair, origin):
     sequence, labels, _ = pair
-    subject = read_subject(sequence, Volume(labels.voxels, labels.grid, origin=origin), None, Settings())
+    subject = read_subject(sequence, Volume(labels.voxels, labels.grid, drawn_from=origin), None, Settings())
     assert subject.outline_source == "landmarks"
     assert cavity_ml(subject) == pytest.approx((labels.voxels == 1).sum() * labels.grid.voxel_ml, rel=0.01)
 

@@ -74,7 +74,7 @@ def read_subject(
     if labels is not None:
         frame, drawn, others = _reference_outline(as_labels(labels, "the outline", view.grid), frame)
         view.check_frame(frame, "the outline's frame")
-    if drawn and drawn.origin is not None:
+    if drawn and drawn.drawn_from is not None:
         subject = subject_of_own(view, frame, drawn, marks, settings)
     else:
         subject = model_subject(view, frame, drawn, marks, settings)
@@ -140,11 +140,11 @@ def as_long_axes(given: LongAxesInput) -> tuple[View, ...]:
 def as_labels(given: LabelsInput, role: str, image: Grid, ventricle: bool = True) -> Drawn:
     """Those of a `ventricle` lose the labels that are named for other organs."""
     drawn: Drawn = {None: given} if isinstance(given, Volume) else read_labels(as_paths(given), role, image, ventricle)
-    origin = next(iter(drawn.values())).origin
+    origin = next(iter(drawn.values())).drawn_from
     if ventricle:
         drawn = {frame: ventricles_of(labels, role) for frame, labels in drawn.items()}
     drawn = labels_in_plane(drawn, image, role) if image.is_plane else drawn
-    return {frame: Volume(one.voxels, one.grid, one.names, origin=origin) for frame, one in drawn.items()}
+    return {frame: Volume(one.voxels, one.grid, one.names, drawn_from=origin) for frame, one in drawn.items()}
 
 
 def as_labels_on(given: LabelsInput, role: str, image: Grid, frame: int, ventricle: bool = True) -> Volume:

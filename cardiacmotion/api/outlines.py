@@ -73,7 +73,7 @@ def outline(
     assert subject.landmarks is not None
     labels, frame = labels_of(subject), subject.reference_frame
     origin = Origin(replace(subject.landmarks, frame=frame), found=landmarks is None)
-    return DrawnOutline(labels.voxels, labels.grid, frame=frame, origin=origin.text)
+    return DrawnOutline(labels.voxels, labels.grid, frame=frame, drawn_from=origin.text)
 
 
 @one_blas_thread()

@@ -152,7 +152,7 @@ class Volume:
     grid: Grid
     names: dict[int, str] = field(default_factory=dict)
     """Of the labels, where it holds labels that have names."""
-    origin: str | None = field(default=None, kw_only=True)
+    drawn_from: str | None = field(default=None, kw_only=True)
     """Of an outline that we drew: a note of what from, which its file or its node keeps."""
 
     def at(self, points_lps: Array) -> Array:

@@ -28,7 +28,7 @@ class ImageFile:
     """Of its labels, where the header has a table of them."""
 
     @property
-    def origin(self) -> str | None:
+    def drawn_from(self) -> str | None:
         """As in `Volume`. An editor may keep the notes and drop the field."""
         return self.header.get(ORIGIN, "" if self.header.get("ITK_FileNotes", "").startswith(OUR_OUTLINE) else None)
 

@@ -88,7 +88,7 @@ def read_drawn(path: Path, role: str, planar: bool = False) -> Drawn:
     if masks:
         return {None: Volume(flatten_segments(masks), file.grid, dict(enumerate(names, 1)))}
     frames = drawn_frames(file.volumes, file.grid, role)
-    return {t: replace(one, names=file.names, origin=file.origin) for t, one in frames.items()}
+    return {t: replace(one, names=file.names, drawn_from=file.drawn_from) for t, one in frames.items()}
 
 
 def flatten_segments(masks: list[Array]) -> Array:

@@ -23,7 +23,7 @@ def write_volume(path: Path, volume: Volume) -> None:
 
     Python opens the file, since on Windows ITK's NIfTI writer cannot open a path with accents.
     """
-    grid, origin = volume.grid, volume.origin
+    grid, origin = volume.grid, volume.drawn_from
     notes = {"ITK_FileNotes": _signature(volume.voxels), ORIGIN: origin} if origin else {}
     if path.name.endswith(".nrrd"):
         header = _placing(grid) | {"kinds": ["domain"] * 3} | notes

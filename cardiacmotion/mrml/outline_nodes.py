@@ -27,7 +27,7 @@ SURFACES = ("endo", "epi")
 def add_outline(scene: Node, labels: Volume, name: str = "Outline") -> Node:
     node = segmentation_node(labels)
     node.SetName(scene.GenerateUniqueName(name))
-    node.SetAttribute(DRAWN_FROM, labels.origin)
+    node.SetAttribute(DRAWN_FROM, labels.drawn_from)
     return _shown(scene.AddNode(node))
 
 

@@ -98,7 +98,9 @@ def read_labels_node(node: Node, role: str) -> Volume:
         copy.GenerateMergedLabelmapForAllSegments(one, union, whole, only)
         masks.append(volume_of(one, world).voxels != 0)
         names[number + 1] = segmentation.GetNthSegment(number).GetName()
-    return Volume(flatten_segments(masks), volume_of(whole, world).grid, names, origin=node.GetAttribute(DRAWN_FROM))
+    return Volume(
+        flatten_segments(masks), volume_of(whole, world).grid, names, drawn_from=node.GetAttribute(DRAWN_FROM)
+    )
 
 
 def read_points_node(node: Node) -> list[tuple[str, Array]]:

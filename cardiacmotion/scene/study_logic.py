@@ -132,7 +132,7 @@ class StudyLogic:
         origin = Origin(replace(placed, frame=reference_frame)).text
 
         def finish(drawn: Any) -> Node:
-            return add_outline(self.scene, replace(drawn, origin=origin))
+            return add_outline(self.scene, replace(drawn, drawn_from=origin))
 
         return self._run(cardiacmotion.outline, arguments, finish, wait)
 

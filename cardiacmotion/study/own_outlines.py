@@ -60,7 +60,7 @@ def subject_of_own(
     view: View, named: int | None, drawn: Volume, landmarks: Landmarks | None, settings: Settings
 ) -> Subject:
     """`model_subject`, for labels that have an `Origin`. What is mostly ours has our errors, and not a reader's."""
-    origin = Origin.of(drawn.origin or "")
+    origin = Origin.of(drawn.drawn_from or "")
     frame = named if named is not None or not origin.landmarks else origin.landmarks.frame or None
     source = "nothing" if origin.found and not landmarks else "landmarks"
     if (marks := landmarks or origin.landmarks) is not None:
