@@ -79,8 +79,6 @@ class ScaleSpace:
         self._voxels, self.modality, self.kind = view.voxels[(slice(None), *box)], modality.name, view.kind
         self.textured = modality.speckle and view.kind != "stack"
         """Whether the wall has speckle to follow. None lasts from one thick slice to the next."""
-        self.thin_ct = modality.name == "ct" and view.kind == "volume"
-        """Whether it is a CT that shows the wall as finely along the axis as across it."""
         self.slice_shifts_lps = None
         """For a stack: how far each slice, by its number in the crop, still lies out of line. Some are excluded."""
         if view.kind == "stack":
@@ -95,7 +93,7 @@ class ScaleSpace:
             self.grid.voxels_at(self.grid.flattened(points[self.grid.beyond_mm(points) < NEAR_PLANE_MM]))
             for points in (cavity_lps, wall_lps)
         )
-        if self.thin_ct:
+        if modality.name == "ct" and view.kind == "volume":
             self._voxels = normalise_volume(self._voxels, reference, cavity, wall)
         elif not self.textured:
             self._voxels = normalise_slices(self._voxels, reference, cavity, wall, self.grid.slice_axis)
@@ -117,12 +115,13 @@ class ScaleSpace:
         """The frames under a Gaussian blur, less a wider one, and over their contrast within a third, where given."""
         key = blur_mm, background_mm, contrast_mm
         with self._lock:
-            scale = self._made.pop(key, None)
-            while scale is None and sum(made.frames.nbytes for made in self._made.values()) > MOST_KEPT_BYTES:
+            if key in self._made:
+                self._made[key] = self._made.pop(key)  # it is now the last to be freed
+                return self._made[key]
+            while sum(made.frames.nbytes for made in self._made.values()) > MOST_KEPT_BYTES:
                 del self._made[next(iter(self._made))]
-        if scale is None:
-            scale = self._make(blur_mm, background_mm)
-            scale = _over_local_contrast(scale, contrast_mm) if contrast_mm else scale
+        scale = self._make(blur_mm, background_mm)
+        scale = _over_local_contrast(scale, contrast_mm) if contrast_mm else scale
         with self._lock:
             self._made[key] = scale
         return scale

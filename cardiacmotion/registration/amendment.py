@@ -38,11 +38,13 @@ ITERATIONS, STEPS, TRACKS = 4, 5, 200
 FEWEST_ON_CUT = 8
 
 
-def amend(motion: Motion, wall: Wall, images: Grid, contours: ContourPoints, parameters: FitParameters) -> Motion:
-    """`motion` has only its reference frame, first, and the frames of the `contours`."""
+def amend(
+    motion: Motion, wall: Wall, surfaces: Surfaces, images: Grid, contours: ContourPoints, parameters: FitParameters
+) -> Motion:
+    """`motion` has only its reference frame, first, and those of the `contours`. `surfaces` are the outline's."""
     basis, weights = WallBasis.with_nodes(wall, parameters.node_spacing_mm), parameters.weights
     start, cycle = WallMotion.through(basis, motion.trajectories), Cycle(len(motion), 0, closed=False)
-    nearest, misses = Surfaces(wall.outline).all_misses(motion, contours)
+    nearest, misses = surfaces.all_misses(motion, contours)
     descents = np.zeros(len(motion)) if thick_axes(images).any() else _base_misses_mm(wall, contours, nearest, misses)
     local = tuple(SMOOTHER * weight for weight in weights.local_smoothness)
     smooth = Smoothness(basis, cycle, whole=SMOOTHER * weights.global_smoothness, local=local, acceleration=0)

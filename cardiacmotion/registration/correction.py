@@ -39,9 +39,8 @@ DRAG_SPACING_MM = 2.5
 LONGEST_STEP_MM = 5.0
 
 
-def meet_constraints(motion: Motion, outline: Outline, contours: ContourPoints) -> None:
+def meet_constraints(motion: Motion, surfaces: "Surfaces", contours: ContourPoints) -> None:
     """Make the smoothest change that meets the points, in place, on their frames alone."""
-    surfaces = Surfaces(outline)
     for t in np.unique(contours.frames):
         motion.displacements[t] = deform(motion.displacements[t], motion.grid, surfaces, contours[contours.frames == t])
 

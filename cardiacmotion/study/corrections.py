@@ -13,7 +13,7 @@ from cardiacmotion.anatomy.ventricle import Ventricle
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
 from cardiacmotion.imaging.cycle import Cycle
-from cardiacmotion.imaging.grid import Volume
+from cardiacmotion.imaging.grid import Grid, Volume
 from cardiacmotion.imaging.magnification import refusing_at_true_size
 from cardiacmotion.io.markups import NamedPoints
 from cardiacmotion.motion.folds import unfold
@@ -102,7 +102,8 @@ def _through_contours(found: Result, places: ArrayLike, fitted: bool = False) ->
     The change fades over the neighbouring frames, and spares the reference and the other corrected ones.
     """
     motion, ventricle, drawn = found.motion, found.ventricle, np.unique(found.corrections.frames)
-    misses = length(Surfaces(ventricle.outline).all_misses(motion, found.corrections)[1])
+    surfaces = Surfaces(ventricle.outline)
+    misses = length(surfaces.all_misses(motion, found.corrections)[1])
     missed = np.intersect1d(found.corrections.frames[misses > MET_MM], places).astype(int)
     if not len(missed):
         return found
@@ -111,8 +112,8 @@ def _through_contours(found: Result, places: ArrayLike, fitted: bool = False) ->
     few = Motion(motion.grid, motion.displacements[[motion.reference_frame, *missed]], 0)
     if not fitted:
         parameters = parameters_for(found.modality, [view["kind"] for view in found.views])
-        few = amend(few, ventricle.wall(), ventricle.grid, contours, parameters)
-    meet_constraints(few, ventricle.outline, _unmet(contours, ventricle, few))
+        few = amend(few, ventricle.wall(), surfaces, ventricle.grid, contours, parameters)
+    meet_constraints(few, surfaces, _unmet(contours, surfaces, ventricle.grid, few))
     changes = np.zeros((len(drawn), *few.displacements.shape[1:]), np.float32)
     changes[np.isin(drawn, missed)] = few.displacements[1:] - motion.displacements[missed]
     moved = Cycle(len(motion), motion.reference_frame, found.evidence.closed).spread(drawn, changes)
@@ -131,11 +132,11 @@ def _measured(found: Result) -> Result:
     return replace(found, measures=measures, polyaffine=polyaffine, snapshots=replace(kept, labels=labels))
 
 
-def _unmet(contours: ContourPoints, ventricle: Ventricle, motion: Motion) -> ContourPoints:
+def _unmet(contours: ContourPoints, surfaces: Surfaces, images: Grid, motion: Motion) -> ContourPoints:
     """Clicks, which must be met exactly, and any outline that the fit misses by more than its voxels' roughness."""
-    misses = length(Surfaces(ventricle.outline).all_misses(motion, contours)[1])
+    misses = length(surfaces.all_misses(motion, contours)[1])
     means = np.bincount(contours.frames, misses)[contours.frames] / np.bincount(contours.frames)[contours.frames]
-    return contours[~contours.outlined | (means > ROUGHNESS * np.median(ventricle.grid.spacing_mm))]
+    return contours[~contours.outlined | (means > ROUGHNESS * np.median(images.spacing_mm))]
 
 
 def _with_outline(ventricle: Ventricle, outline: Outline) -> Ventricle:

@@ -108,10 +108,10 @@ def analyse_beat(
     progress("Measuring strain", 0.85)
     motion, ventricle = estimate.motion, replace(ventricle, mesh=estimate.mesh or ventricle.mesh)
     speckled = speckle_lasts(images, subject.wall)
-    clarity = np.ones(ventricle.mesh.segments.shape) if estimate.clarity is None else estimate.clarity
+    clarity = np.full(ventricle.mesh.segments.shape, 1 if estimate.clarity is None else estimate.clarity, np.float32)
     evidence = Evidence(
-        quality=wall_quality(motion, ventricle, aligned, images, cycle, speckled) * clarity.astype(np.float32),
-        clarity=clarity.astype(np.float32),
+        quality=wall_quality(motion, ventricle, aligned, images, cycle, speckled) * clarity,
+        clarity=clarity,
         times_ms=exam.outlined.times_ms,
         closed=cycle.closed,
         textured=speckled,
